@@ -1,0 +1,1 @@
+"""Airport operations research: capacity, taxi-out time and operational states."""
