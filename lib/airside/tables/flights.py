@@ -1,0 +1,111 @@
+"""Cleaning the flights table.
+
+A row is judged by its plan, and by actual times only once they have happened, so that a live log cleans to the past of
+the full history. For the same reason a movement with one impossible time loses that time and keeps its row.
+"""
+
+import pandas as pd
+
+from airside.tables import times, values
+from airside.tables.schema import COLUMNS, FLIGHT_TEXT, FLIGHT_TIMES, check_span, drop, refuse, report, require
+
+DIRECTIONS = dict.fromkeys(["arrival", "arrivals", "arriving", "arr", "a", "in", "inbound", "landing"], "arrival")
+DIRECTIONS |= dict.fromkeys(["departure", "departures", "departing", "dep", "d", "out", "outbound"], "departure")
+DIRECTIONS |= dict.fromkeys(["takeoff", "take-off", "take off"], "departure")
+_CLASSES = {f"{prefix}{letter.lower()}": letter for letter in "ABCDEF" for prefix in ("", "code ")}
+_ACTUAL = ["runway_time", "block_time"]
+_STRAY = pd.Timedelta(days=300)
+
+
+def clean_flights(frame: pd.DataFrame, timezone: str | None, date_order: str | None) -> pd.DataFrame:
+    """One row a movement, ordered by the timetable, or by the first actual time where there is none."""
+    require(frame, ["direction", "runway_time"])
+    given = frame.reindex(columns=COLUMNS["flights"])
+    table = pd.DataFrame({name: values.text(given[name]) for name in FLIGHT_TEXT})
+    table["direction"] = values.words(given["direction"], DIRECTIONS, "arrival or departure")
+    refuse(table["direction"], table["direction"].isna(), "is not arrival or departure")
+    table["aircraft_class"] = values.words(table["aircraft_class"], _CLASSES, "an ICAO code letter, A to F")
+    table["restricted"], table["cancelled"] = values.flag(given["restricted"]), values.flag(given["cancelled"])
+    table = table.assign(**_moments(frame, table["direction"] == "departure", timezone, date_order))
+    _check_years(table)
+    table = _without_codeshares(_without_duplicates(_without_impossible_times(table)))
+    first = table["scheduled_time"].fillna(_earliest(table["runway_time"], table["block_time"]))
+    order = ["first", "direction", "flight", "stand", *_ACTUAL]
+    return table.assign(first=first).sort_values(order)[COLUMNS["flights"]]
+
+
+def _earliest(one: pd.Series, other: pd.Series) -> pd.Series:
+    return one.where(other.isna() | (one <= other), other)
+
+
+def _moments(frame: pd.DataFrame, departs: pd.Series, timezone: str | None, order: str | None) -> dict[str, pd.Series]:
+    """Zone-aware times. In an hour that the clocks repeat, the rows' order decides, and then the shortest taxi."""
+    names = ["scheduled_time", "block_time", "runway_time", "planned_block_time", "planned_runway_time"]
+    pairs = {name: times.readings(written, timezone) for name, written in times.parse(frame, names, order).items()}
+    chosen = {name: early.mask(times.second_pass(early, late), late) for name, (early, late) in pairs.items()}
+    repeated = pd.DataFrame({name: early < late for name, (early, late) in pairs.items()})
+    if repeated.any(axis=None):
+        report("flights", repeated.any(axis=1), "inferred the UTC offset in an hour that the clocks repeat")
+        for runway, block in [_ACTUAL, ["planned_runway_time", "planned_block_time"]]:
+            for candidate in [(r, b) for r in (chosen[runway], *pairs[runway]) for b in pairs[block]]:
+                better = _taxi(*candidate, departs) < _taxi(chosen[runway], chosen[block], departs)
+                chosen[runway] = chosen[runway].mask(better, candidate[0])
+                chosen[block] = chosen[block].mask(better, candidate[1])
+    return chosen
+
+
+def _taxi(runway: pd.Series, block: pd.Series, departs: pd.Series) -> pd.Series:
+    """Seconds between stand and runway; infinite where they come in the wrong order."""
+    seconds = (runway - block).dt.total_seconds() * (2 * departs - 1)
+    return seconds.mask(seconds < 0, float("inf"))
+
+
+def _check_years(table: pd.DataFrame) -> None:
+    """Refuse a time that lies most of a year from nearly all the others: it would shift every split of the span."""
+    moments = pd.concat([table[name].dropna() for name in FLIGHT_TIMES])
+    if moments.empty or moments.max() - moments.min() < _STRAY:
+        return
+    few = min(20, len(moments) // 20)
+    ends = [moments.nsmallest(few + 1), moments.nlargest(few + 1)]
+    strays = pd.concat([end[(end.diff(-1).abs() > _STRAY)[::-1].cummax()[::-1].to_numpy()] for end in ends])
+    for name in FLIGHT_TIMES:
+        refuse(table[name], table[name].isin(strays), "is far from every other time. Is the year mistyped?")
+        check_span("flights", table[name])
+    check_span("flights", moments.rename("runway_time"))
+    for name in FLIGHT_TIMES[1:]:
+        apart = (table[name] - table["runway_time"]).abs() > _STRAY
+        refuse(table[name], apart, "is far from the row's runway time. Is a year mistyped?")
+
+
+def _without_impossible_times(table: pd.DataFrame) -> pd.DataFrame:
+    runway, block, departs = table["runway_time"], table["block_time"], table["direction"] == "departure"
+    early_take_off = departs & (runway < block)
+    early_in_block = ~departs & block.notna() & ~(runway <= block)
+    report("flights", early_take_off, "dropped the block time of a take-off before off-block")
+    report("flights", early_in_block, "dropped the block time of an in-block before landing")
+    return table.assign(block_time=block.mask(early_take_off | early_in_block))
+
+
+def _repeats(table: pd.DataFrame, known: list[str], equal: list[str]) -> pd.Series:
+    """Rows that have the `known` columns and match an earlier row in those and the `equal` ones."""
+    usable = table[known].notna().all(axis=1)
+    return usable & table.duplicated(["direction", *known, *equal]) if usable.any() else usable
+
+
+def _without_duplicates(table: pd.DataFrame) -> pd.DataFrame:
+    """A flight listed twice with the same times, or listed again once more of its times were known."""
+    identity = ["direction", "flight", "airline", "other_airport", "scheduled_time"]
+    again = table[table["flight"].notna() & table.duplicated(identity, keep=False)]
+    repeat = again.duplicated([*identity, *_ACTUAL]) & again[FLIGHT_TIMES].notna().any(axis=1)
+    known = again[_ACTUAL].notna().sum(axis=1)
+    most = known.groupby([again[name] for name in identity], dropna=False).transform("max")
+    superseded = again["scheduled_time"].notna() & (known < most)
+    unwanted = (repeat | superseded).reindex(table.index, fill_value=False)
+    return drop("flights", table, unwanted, "duplicates")
+
+
+def _without_codeshares(table: pd.DataFrame) -> pd.DataFrame:
+    """One aircraft under several numbers: the same stand, and the same timetable entry or the same actual times."""
+    planned = _repeats(table, ["stand", "scheduled_time", "other_airport"], ["cancelled"])
+    flown = _repeats(table, ["stand", "runway_time"], ["block_time", "scheduled_time", "other_airport", "runway"])
+    return drop("flights", table, planned | flown, "codeshares or duplicates")

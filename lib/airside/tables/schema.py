@@ -1,0 +1,87 @@
+"""The columns of each table, the limits on its size, and how a fault in one cell is reported."""
+
+import logging
+from collections.abc import Hashable
+
+import pandas as pd
+
+from airside.errors import InputError
+from airside.tables.metar import DECODED
+
+MAX_BYTES = 4 * 2**30
+MAX_ROWS = 30_000_000
+MAX_STANDS = 5_000
+MAX_YEARS = {"flights": 40, "weather": 100, "monthly": 100}
+
+FLIGHT_TIMES = ["runway_time", "block_time", "scheduled_time", "planned_runway_time", "planned_block_time"]
+FLIGHT_TEXT = ["flight", "airline", "stand", "stand_group", "runway", "route", "other_airport", "aircraft_class"]
+WEATHER_NUMBERS = [*DECODED, "precipitation_mm"]
+MONTHLY_NUMBERS = ["passengers", "flights", "cargo", "seats", "cargo_capacity"]
+
+COLUMNS = {
+    "flights": ["direction", *FLIGHT_TIMES, *FLIGHT_TEXT, "restricted", "cancelled"],
+    "stands": ["stand", "latitude", "longitude", "x", "y", "stand_group", "zone"],
+    "weather": ["time", "metar", *WEATHER_NUMBERS, "flight_category"],
+    "monthly": ["airport", "month", *MONTHLY_NUMBERS],
+}
+
+log = logging.getLogger("airside.tables")
+
+
+class CellError(InputError):
+    """A fault at one row and column. `read_table` adds the file and that file's own name for the column."""
+
+    def __init__(self, row: Hashable, column: Hashable, problem: str) -> None:
+        super().__init__(row, column, problem)
+        self.row, self.column, self.problem = row, column, problem
+
+    def __str__(self) -> str:
+        return f"row {self.row}, column {self.column}: {self.problem}"
+
+
+def refuse(values: pd.Series, wrong: pd.Series, problem: str) -> None:
+    """Raise for the first of `values` that is `wrong`. The index holds row numbers; `problem` follows the value."""
+    if count := int(wrong.sum()):
+        first = int(wrong.to_numpy().argmax())
+        value = str(values.iloc[first])[:60] if pd.notna(values.iloc[first]) else None
+        others = f" ({count - 1:,} more like it)" if count > 1 else ""
+        shown = "a blank" if value is None else repr(value)
+        raise CellError(values.index[first], values.name, f"{shown} {problem}{others}")
+
+
+def report(kind: str, affected: pd.Series, action: str) -> None:
+    """Say what was done to the `affected` rows, with the first few row numbers."""
+    if count := int(affected.sum()):
+        rows = ", ".join(map(str, affected.index[affected][:3])) + (", ..." if count > 3 else "")
+        noun = "row" if count == 1 else "rows"
+        log.warning("%s: %s: %s %s (%s %s)", kind, action, f"{count:,}", noun, noun, rows)
+
+
+def drop(kind: str, frame: pd.DataFrame, unwanted: pd.Series, reason: str) -> pd.DataFrame:
+    """The frame without its `unwanted` rows, which are reported."""
+    report(kind, unwanted, f"dropped {reason}")
+    return frame[~unwanted] if unwanted.any() else frame
+
+
+def require(frame: pd.DataFrame, *choices: list[str]) -> None:
+    """Raise unless the frame has all the columns of one of the choices."""
+    if not any(set(choice) <= set(frame.columns) for choice in choices):
+        missing = " or ".join(" and ".join(name for name in choice if name not in frame) for choice in choices)
+        raise InputError(f"no column {missing}. Rename yours, or map it under [columns] in the study file")
+
+
+def check_span(kind: str, times: pd.Series) -> None:
+    """Refuse a span beyond the limit, naming the time furthest from the rest: most often a mistyped year."""
+    if times.notna().any() and times.max().year - times.min().year > MAX_YEARS[kind]:
+        years = times.dt.year
+        distance = (years - years.median()).abs()
+        problem = f"makes the table span more than the limit of {MAX_YEARS[kind]} years. Is the year mistyped?"
+        refuse(times, distance == distance.max(), problem)
+
+
+def has(frame: pd.DataFrame | None, column: str) -> bool:
+    """Whether a clean table holds any information in an optional column (for a flag, any true value)."""
+    if frame is None or column not in frame:
+        return False
+    values = frame[column]
+    return bool(values.any() if values.dtype == bool else values.notna().any())
