@@ -1,0 +1,39 @@
+"""The `airside` command: results on standard output, messages on standard error."""
+
+import logging
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from airside.cli import capacity, states, taxi
+from airside.cli.init import init
+from airside.cli.read import read
+from airside.errors import InputError
+
+app = typer.Typer(
+    help="Forecast airport capacity, taxi-out times and operational states from your own files.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(init)
+app.command()(read)
+app.add_typer(capacity.app, name="capacity")
+app.add_typer(taxi.app, name="taxi")
+app.add_typer(states.app, name="states")
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. Bad input exits with status 2 and one message."""
+    logger, handler = logging.getLogger("airside"), logging.StreamHandler()
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="airside")
+    except (InputError, OSError) as error:
+        print(f"airside: {error}", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        logger.removeHandler(handler)

@@ -1,0 +1,22 @@
+"""How nbval runs the notebooks: from nothing, in a scratch folder, comparing plain text only."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+SCRATCH = Path(__file__).parents[1] / "build" / "nbval"
+
+
+def pytest_collectstart(collector):
+    # Progress goes to stderr. Tables are HTML, and test_references.py compares them with a tolerance.
+    if collector.path.suffix == ".ipynb":
+        collector.skip_compare += ("stderr", "text/html")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if os.environ.get("AIRSIDE_OUTPUT") != str(SCRATCH):
+        shutil.rmtree(SCRATCH, ignore_errors=True)
+        os.environ["AIRSIDE_OUTPUT"] = str(SCRATCH)
