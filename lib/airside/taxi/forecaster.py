@@ -1,0 +1,159 @@
+"""The default recipe from end to end: fit on a log, forecast at each pushback with a 90% interval, save and open."""
+
+import gzip
+import logging
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+import pandas as pd
+
+from airside.errors import InputError
+from airside.intervals import recent_quantiles
+from airside.model_folder import open_model, saving
+from airside.splits import split_days
+from airside.taxi.features import pushback_features
+from airside.taxi.layout import Layout, learn_layout
+from airside.taxi.peers import airborne_from
+from airside.taxi.regressor import BOOSTERS, Level, Regressor, fit_regressor, log_ratio, stretched
+from airside.taxi.surface import Surface, build_surface, known_before
+
+MIN_DAYS, MIN_FLIGHTS = 7, 500
+WINDOW = 600  # the latest errors that calibrate an interval
+COLUMNS = ["flight", "block_time", "unimpeded", "additional", "taxi_out", "low", "high"]
+OPTIONAL = {"runways": "runway.queue", "stands": "stand_group.queue", "routes": "route.queue"}
+OPTIONAL |= {"arrivals": "arrivals.airport_30", "weather": "weather."}
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Forecaster:
+    """`trained_to` is the last take-off seen in training, in minutes. `misses` start the intervals' calibration."""
+
+    timezone: str
+    trained_to: float
+    layout: Layout
+    regressor: Regressor
+    misses: dict[str, list[float]]
+
+
+def fit(
+    flights: pd.DataFrame,
+    stands: pd.DataFrame | None = None,
+    weather: pd.DataFrame | None = None,
+    until: pd.Timestamp | None = None,
+    max_rounds: int | None = None,
+) -> Forecaster:
+    """Train on clean tables, seeing nothing from `until` on. No outlier is removed.
+
+    The last fifth of the days sets the number of trees and the intervals' first errors; then all days are refitted.
+    """
+    flights = known_before(flights, until)
+    _check_history(flights)
+    surface = build_surface(flights, weather)
+    flown = surface.departures.dropna(subset="taxi_out")
+    layout = learn_layout(flown, stands)
+    features, actual = pushback_features(surface, layout, flown.index.to_numpy()), flown["taxi_out"].to_numpy()
+    late = split_days(flown["block_time"], shares=(0.8, 0.2)).label(flown["block_time"]) != "train"
+    limits = {name: max_rounds or settings["num_iterations"] for name, settings in BOOSTERS.items()}
+    trial = fit_regressor((features[~late], actual[~late]), limits, (features[late], actual[late]))
+    misses = _misses(trial.predict(features[late].tail(WINDOW)), flown)
+    rounds = {name: round(1.2 * booster.num_trees()) for name, booster in trial.boosters.items()}
+    regressor = fit_regressor((features, actual), rounds)
+    if absent := [name for name in OPTIONAL if not _reads(regressor, name)]:
+        log.info("taxi: fitted without %s", ", ".join(absent))
+    zone = str(flown["block_time"].dt.tz)
+    return Forecaster(zone, float(flown["end"].max()), layout, regressor, misses.round(5).to_dict("list"))
+
+
+def _check_history(flights: pd.DataFrame) -> None:
+    flown = flights["block_time"][(flights["direction"] == "departure") & flights["runway_time"].notna()].dropna()
+    days = flown.dt.tz_localize(None).dt.normalize().nunique()
+    if days < MIN_DAYS or len(flown) < MIN_FLIGHTS:
+        raise InputError(
+            f"too little history: fitting needs at least {MIN_FLIGHTS} departures with both block_time and "
+            f"runway_time, on at least {MIN_DAYS} days, and there are {len(flown)} on {days}"
+        )
+
+
+def _reads(regressor: Regressor, source: str) -> bool:
+    return any(column.startswith(OPTIONAL[source]) for column in regressor.columns)
+
+
+def predict(model: Forecaster, surface: Surface, start: pd.Timestamp, end: pd.Timestamp | None = None) -> pd.DataFrame:
+    """`COLUMNS`, in minutes, for departures with an off-block time from `start` to `end`, indexed like the surface's.
+
+    Each bound is moved by the 95th percentile of how far the last `WINDOW` flights to take off fell outside it
+    (rolling conformalised quantile regression). Flights that the model was trained on do not count among those.
+    """
+    departures = surface.departures
+    times = departures["block_time"]
+    asked = departures[times.between(start, times.max() if end is None else end)]
+    if asked.empty:
+        log.warning(
+            "taxi: no departure leaves its stand in that period; the log's run from %s to %s", *times.iloc[[0, -1]]
+        )
+        return asked.reindex(columns=COLUMNS)
+    _report_gaps(model, surface, asked)
+    earlier = latest_flown(departures[departures["end"] > model.trained_to], asked["start"].to_numpy(), WINDOW)
+    features = pushback_features(surface, model.layout, asked.index.union(earlier).to_numpy())
+    raw = model.regressor.predict(features)
+    forecast = _calibrated(model, raw.loc[asked.index], _misses(raw.loc[earlier], departures), departures)
+    unimpeded = features["own.unimpeded"].astype(float)
+    return asked.assign(unimpeded=unimpeded, additional=forecast["taxi_out"] - unimpeded, **forecast)[COLUMNS]
+
+
+def latest_flown(departures: pd.DataFrame, moments: np.ndarray, window: int) -> pd.Index:
+    """The departures that are among the last `window` to take off, at any time from the first moment to the last."""
+    known = pd.Series(airborne_from(departures), departures.index).dropna().sort_values(kind="stable")
+    first, last = known.searchsorted([moments.min(), moments.max()], "right")
+    return known.index[max(first - window, 0) : last]
+
+
+def _misses(raw: pd.DataFrame, departures: pd.DataFrame) -> pd.DataFrame:
+    """How far each flight fell below `low` and above `high`, as log ratios; negative inside."""
+    actual = departures["taxi_out"].loc[raw.index]
+    return pd.DataFrame({"low": log_ratio(raw["low"], actual), "high": log_ratio(actual, raw["high"])})
+
+
+def _calibrated(model: Forecaster, raw: pd.DataFrame, misses: pd.DataFrame, departures: pd.DataFrame) -> pd.DataFrame:
+    known, moments = airborne_from(departures)[misses.index], departures["start"].to_numpy()[raw.index]
+    low, high = (
+        recent_quantiles(misses[side], known, moments, [0.95], WINDOW, model.misses[side])[:, 0] for side in misses
+    )
+    return raw.assign(
+        low=np.minimum(stretched(raw["low"], -low), raw["taxi_out"]),
+        high=np.maximum(stretched(raw["high"], high), raw["taxi_out"]),
+    )
+
+
+def _report_gaps(model: Forecaster, surface: Surface, asked: pd.DataFrame) -> None:
+    present = {"stands": asked["stand_group"].notna().any(), "routes": asked["route"].notna().any()}
+    present |= {"arrivals": len(surface.arrivals), "weather": surface.weather is not None}
+    if absent := [name for name, there in present.items() if not there and _reads(model.regressor, name)]:
+        log.warning("taxi: predicting without %s, which the model was fitted with", ", ".join(absent))
+    if model.layout.usual_runways and (blank := asked["runway"].isna().sum()):
+        log.warning("taxi: %d departures have no runway, and are given their stand group's usual one", blank)
+    if seen := (asked["end"] <= model.trained_to).sum():
+        log.warning("taxi: %d of these departures date from the training period, so their errors are no test", seen)
+
+
+def save(model: Forecaster, directory: Path | str) -> None:
+    """Write a model folder: JSON, and LightGBM's text format under gzip."""
+    regressor = model.regressor
+    meta = {"timezone": model.timezone, "trained_to": model.trained_to, "misses": model.misses}
+    meta |= {"layout": asdict(model.layout), "columns": regressor.columns, "level": asdict(regressor.level)}
+    with saving(directory, "taxi", meta | {"boosters": list(regressor.boosters)}) as folder:
+        for name, booster in regressor.boosters.items():
+            (folder / f"{name}.txt.gz").write_bytes(gzip.compress(booster.model_to_string().encode(), 6, mtime=0))
+
+
+def load(directory: Path | str) -> Forecaster:
+    """Open a model folder."""
+    meta, folder = open_model(directory, "taxi")
+    texts = {name: gzip.decompress((folder / f"{name}.txt.gz").read_bytes()).decode() for name in meta["boosters"]}
+    boosters = {name: lightgbm.Booster(model_str=text) for name, text in texts.items()}
+    regressor = Regressor(meta["columns"], Level(**meta["level"]), boosters)
+    return Forecaster(meta["timezone"], meta["trained_to"], Layout(**meta["layout"]), regressor, meta["misses"])

@@ -1,0 +1,73 @@
+"""The movements on the airport's surface, in the form that every taxi method reads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from airside.errors import InputError
+
+EPOCH = pd.Timestamp(0, tz="UTC")
+# Departures are ordered by what is known at pushback, and by take-off only among rows that are otherwise alike,
+# so that blanking the future never reorders the past.
+_ORDER = [
+    *["start", "flight", "scheduled_time", "stand", "stand_group", "runway", "route"],
+    *["airline", "other_airport", "aircraft_class", "restricted", "end"],
+]
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Departures that have left their stands, arrivals that have landed, and the weather if there is any.
+
+    Both tables have the flights' columns, and `start` and `end` of the taxi in minutes since 1970 (NaN: not yet).
+    Departures also have `taxi_out` in minutes, the local `hour`, and an index that counts from 0 by off-block time.
+    """
+
+    departures: pd.DataFrame
+    arrivals: pd.DataFrame
+    weather: pd.DataFrame | None = None
+
+
+def build_surface(flights: pd.DataFrame, weather: pd.DataFrame | None = None) -> Surface:
+    """Split a clean flights table. A stand with no stand group is a group of its own."""
+    flights = flights.assign(stand_group=flights["stand_group"].fillna(flights["stand"]))
+    leaving = flights[(flights["direction"] == "departure") & flights["block_time"].notna()]
+    landed = flights[(flights["direction"] == "arrival") & flights["runway_time"].notna()]
+    if leaving.empty:
+        raise InputError("taxi-out times need departures with a block_time (AOBT), and there are none")
+    departures = leaving.assign(
+        start=minutes(leaving["block_time"]),
+        end=minutes(leaving["runway_time"]),
+        taxi_out=(leaving["runway_time"] - leaving["block_time"]).dt.total_seconds() / 60,
+        hour=leaving["block_time"].dt.hour,
+    )
+    arrivals = landed.assign(start=minutes(landed["runway_time"]), end=minutes(landed["block_time"]))
+    return Surface(departures.sort_values(_ORDER, ignore_index=True), arrivals.reset_index(drop=True), weather)
+
+
+def minutes(times: pd.Series) -> np.ndarray:
+    """Zone-aware times as minutes since 1970, NaN where blank."""
+    return ((times - EPOCH) / pd.Timedelta(minutes=1)).to_numpy(dtype=float)
+
+
+def known_before(flights: pd.DataFrame, moment: pd.Timestamp | None) -> pd.DataFrame:
+    """The log as it stood just before `moment`: actual times from then on are blank."""
+    if moment is None:
+        return flights
+    return flights.assign(
+        **{name: flights[name].where(flights[name] < moment) for name in ("block_time", "runway_time")}
+    )
+
+
+def weather_at(weather: pd.DataFrame | None, moments: np.ndarray) -> dict[str, np.ndarray]:
+    """The variables of the last report known at each moment; NaN where that is over three hours old."""
+    if weather is None or weather.empty:
+        return {}
+    names = ["wind_speed_kt", "wind_direction_deg", "visibility_m", "ceiling_ft", "temperature_c", "precipitation_mm"]
+    names += ["rain", "snow", "fog", "thunderstorm"]
+    reports = weather.sort_values("time", kind="stable")
+    known = minutes(reports["time"])
+    last = np.searchsorted(known, moments, side="right") - 1
+    fresh = (last >= 0) & (moments - known[last] <= 180)
+    return {f"weather.{name}": np.where(fresh, reports[name].to_numpy(dtype=float)[last], np.nan) for name in names}
