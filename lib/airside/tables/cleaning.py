@@ -5,7 +5,7 @@ import pandas as pd
 from airside.errors import InputError
 from airside.tables.flights import clean_flights
 from airside.tables.monthly import clean_monthly
-from airside.tables.schema import MAX_ROWS
+from airside.tables.schema import MAX_ROWS, Conventions
 from airside.tables.stands import clean_stands
 from airside.tables.weather import clean_weather
 
@@ -21,8 +21,9 @@ def clean_table(kind: str, frame: pd.DataFrame, timezone: str | None = None) -> 
     check_kind(kind)
     if len(frame) > MAX_ROWS:
         raise InputError(f"{kind}: {len(frame):,} rows are more than the limit of {MAX_ROWS:,}")
+    numbered = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
     try:
-        return CLEANERS[kind](frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), timezone, None).reset_index(drop=True)
+        return CLEANERS[kind](numbered, Conventions(timezone)).reset_index(drop=True)
     except InputError as error:
         raise InputError(f"{kind}: {error}") from None
 

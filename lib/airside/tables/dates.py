@@ -16,8 +16,10 @@ _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 _MIDNIGHT = r"(?i)[T ,]+\d{1,2}:\d\d.*$"
 
 
-def date_order(columns: list[pd.Series], stated: str | None, monthly: bool = False) -> str:
-    """ "dmy" or "mdy" for the dates of one file that put the year last: as stated, or as any of them proves."""
+def date_order(
+    columns: list[pd.Series], stated: str | None, monthly: bool = False, otherwise: str | None = None
+) -> str:
+    """The order, dmy or mdy, of one file's dates that put the year last: as stated, or as any of them proves."""
     if stated not in (None, "dmy", "mdy"):
         raise InputError(f"the date order is dmy or mdy, not {stated!r}")
     spellings = pd.Series([day for column in columns for day in column.dropna().unique()], dtype="str")
@@ -29,12 +31,14 @@ def date_order(columns: list[pd.Series], stated: str | None, monthly: bool = Fal
         return "dmy" if (first > 12).sum() >= (second > 12).sum() else "mdy"
     if monthly and (first == 1).all() != (second == 1).all():
         return "dmy" if (first == 1).all() else "mdy"
-    if not spellings[parts.index].str.contains(".", regex=False).all():  # nobody writes month.day.year
+    if spellings[parts.index].str.contains(".", regex=False).all():  # nobody writes month.day.year
+        return "dmy"
+    if not otherwise:
         unclear = spellings[parts.index[first != second]]
         problem = "is ambiguous: day/month or month/day? Write dates as YYYY-MM-DD, or convert the file with"
         for column in columns:
             refuse(column, column.isin(unclear), f"{problem} `airside read --date-order dmy` (or mdy)")
-    return "dmy"
+    return otherwise or "dmy"
 
 
 def days(values: pd.Series, order: str) -> pd.Series:

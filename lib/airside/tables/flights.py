@@ -7,7 +7,17 @@ the full history. For the same reason a movement with one impossible time loses 
 import pandas as pd
 
 from airside.tables import times, values
-from airside.tables.schema import COLUMNS, FLIGHT_TEXT, FLIGHT_TIMES, check_span, drop, refuse, report, require
+from airside.tables.schema import (
+    COLUMNS,
+    Conventions,
+    FLIGHT_TEXT,
+    FLIGHT_TIMES,
+    check_span,
+    drop,
+    refuse,
+    report,
+    require,
+)
 
 DIRECTIONS = dict.fromkeys(["arrival", "arrivals", "arriving", "arr", "a", "in", "inbound", "landing"], "arrival")
 DIRECTIONS |= dict.fromkeys(["departure", "departures", "departing", "dep", "d", "out", "outbound"], "departure")
@@ -17,7 +27,7 @@ _ACTUAL = ["runway_time", "block_time"]
 _STRAY = pd.Timedelta(days=300)
 
 
-def clean_flights(frame: pd.DataFrame, timezone: str | None, date_order: str | None) -> pd.DataFrame:
+def clean_flights(frame: pd.DataFrame, conventions: Conventions) -> pd.DataFrame:
     """One row a movement, ordered by the timetable, or by the first actual time where there is none."""
     require(frame, ["direction", "runway_time"])
     given = frame.reindex(columns=COLUMNS["flights"])
@@ -26,7 +36,7 @@ def clean_flights(frame: pd.DataFrame, timezone: str | None, date_order: str | N
     refuse(table["direction"], table["direction"].isna(), "is not arrival or departure")
     table["aircraft_class"] = values.words(table["aircraft_class"], _CLASSES, "an ICAO code letter, A to F")
     table["restricted"], table["cancelled"] = values.flag(given["restricted"]), values.flag(given["cancelled"])
-    table = table.assign(**_moments(frame, table["direction"] == "departure", timezone, date_order))
+    table = table.assign(**_moments(frame, table["direction"] == "departure", conventions))
     _check_years(table)
     table = _without_codeshares(_without_duplicates(_without_impossible_times(table)))
     first = table["scheduled_time"].fillna(_earliest(table["runway_time"], table["block_time"]))
@@ -38,10 +48,12 @@ def _earliest(one: pd.Series, other: pd.Series) -> pd.Series:
     return one.where(other.isna() | (one <= other), other)
 
 
-def _moments(frame: pd.DataFrame, departs: pd.Series, timezone: str | None, order: str | None) -> dict[str, pd.Series]:
+def _moments(frame: pd.DataFrame, departs: pd.Series, conventions: Conventions) -> dict[str, pd.Series]:
     """Zone-aware times. In an hour that the clocks repeat, the rows' order decides, and then the shortest taxi."""
     names = ["scheduled_time", "block_time", "runway_time", "planned_block_time", "planned_runway_time"]
-    pairs = {name: times.readings(written, timezone) for name, written in times.parse(frame, names, order).items()}
+    written = times.parse(frame, names, conventions.date_order)
+    written |= {name: written[name].as_utc() for name in conventions.utc & set(names)}
+    pairs = {name: times.readings(written[name], conventions.timezone) for name in names}
     chosen = {name: early.mask(times.second_pass(early, late), late) for name, (early, late) in pairs.items()}
     repeated = pd.DataFrame({name: early < late for name, (early, late) in pairs.items()})
     if repeated.any(axis=None):

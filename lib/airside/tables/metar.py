@@ -33,8 +33,9 @@ STAMP = r"\b(\d\d)(\d\d)(\d\d)Z\b"
 
 _TREND = re.compile(r" (?:BECMG|TEMPO|INTER|NOSIG|FM\d{4}|PROB\d\d)\b")
 _HEADING = re.compile(r"^.*?\b\d{6}Z(?: (?:AUTO|COR|CC[A-Z]|RTD))*|^(?:(?:METAR|SPECI|COR) )*[A-Z][A-Z0-9]{3}(?= \d)")
-_FAILED_SENSOR = re.compile(r" /+(?:KT|MPS|SM|NDV)?(?= |$)")
-_TENTHS = re.compile(r" T[01]\d{3}(?:[01]\d{3})?(?= |$)| SLP\d{3}\b")
+# A failed sensor's slashes, recent weather, and an altimeter setting that only repeats the QNH.
+_SKIPPED = re.compile(r" (?:/+(?:KT|MPS|SM|NDV)?|RE[A-Z/]+|(?<=Q\d{4} )A\d{4})(?= |$)")
+_TENTHS = re.compile(r" T[01]\d{3}(?:[01]\d{3})?\b| SLP\d{3}\b")
 _RUNWAY_RANGE = re.compile(r" R\d\d[LRC]?/[PM]?\d{4}(?!\d)")
 
 
@@ -45,6 +46,11 @@ def decode(reports: pd.Series) -> pd.DataFrame:
         rows = [_decode_one(text) for text in texts.tolist()]
     table = pd.DataFrame([*rows, {}], columns=DECODED, dtype=float)
     return table.iloc[codes].set_axis(reports.index)
+
+
+def stations(reports: pd.Series) -> pd.Series:
+    """The ICAO code that each report opens with."""
+    return reports.str.upper().str.extract(r"^(?:(?:METAR|SPECI|COR) +)*([A-Z][A-Z0-9]{3}) ")[0]
 
 
 def flight_category(visibility_m: pd.Series, ceiling_ft: pd.Series) -> pd.Series:
@@ -64,7 +70,7 @@ def _decode_one(text: str) -> dict[str, float]:
     from metar.Metar import Metar
 
     body, _, remarks = " ".join(text.upper().replace("=", " ").split()).partition(" RMK")
-    observed = _FAILED_SENSOR.sub("", " " + _HEADING.sub("", _TREND.split(body)[0]).strip())
+    observed = _SKIPPED.sub("", " " + _HEADING.sub("", _TREND.split(body)[0]).strip())
     refined = "".join(_TENTHS.findall(remarks))
     report = Metar(f"XXXX 010000Z{observed}{' RMK' + refined if refined else ''}", month=1, year=2000, strict=False)
     measured = _measurements(report)

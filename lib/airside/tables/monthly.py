@@ -3,37 +3,38 @@
 import pandas as pd
 
 from airside.tables import dates, values
-from airside.tables.schema import COLUMNS, MONTHLY_NUMBERS, check_span, drop, log, refuse, require
+from airside.tables.schema import COLUMNS, Conventions, MONTHLY_NUMBERS, check_span, drop, log, refuse, require
 
 _KEY = ["airport", "month"]
 
 
-def clean_monthly(frame: pd.DataFrame, timezone: str | None, date_order: str | None) -> pd.DataFrame:
+def clean_monthly(frame: pd.DataFrame, conventions: Conventions) -> pd.DataFrame:
     """Routes count at both their airports. Rows that another text column tells apart (a carrier, say) are added up."""
     require(frame, ["airport", "month", "passengers"], ["origin", "destination", "month", "passengers"])
     ends = ["airport"] if "airport" in frame else ["origin", "destination"]
-    table = values.numbers(frame, MONTHLY_NUMBERS)
+    table = values.numbers(frame, MONTHLY_NUMBERS, conventions.separator)
     for name in MONTHLY_NUMBERS:
         refuse(table[name], table[name] < 0, "is negative")
-    table["month"] = dates.months(frame["month"], frame.get("year"), date_order)
+    table["month"] = dates.months(frame["month"], frame.get("year"), conventions.date_order)
     check_span("monthly", table["month"])
     for end in ends:
         table[end] = values.text(frame[end])
         refuse(table[end], table[end].isna(), "is not an airport")
-    others = [name for name in frame if name not in table and name != "year"]
-    table = drop("monthly", table, table.join(frame[others]).duplicated(), "duplicates")
+    labels = frame[[name for name in frame if name not in table and name != "year"]].astype("str")
+    if ends == ["airport"]:  # a column that differs in most rows is a row number or a measure, not a part's label
+        labels = labels.loc[:, labels.nunique() <= max(2, len(labels) / 2)]
+    table = drop("monthly", table, table.join(labels).duplicated(), "duplicates")
     if ends == ["airport"]:
-        _check_parts(table, frame.loc[table.index, others])
+        _check_parts(table, labels.loc[table.index])
     both = pd.concat([table[["month", *MONTHLY_NUMBERS]].assign(airport=table[end]) for end in ends])
     return both.groupby(_KEY, as_index=False).sum(min_count=1)[COLUMNS["monthly"]]
 
 
-def _check_parts(table: pd.DataFrame, others: pd.DataFrame) -> None:
+def _check_parts(table: pd.DataFrame, labels: pd.DataFrame) -> None:
     """An airport-month may come in labelled parts, but not twice, and not beside its own total."""
     repeated = table.duplicated(_KEY, keep=False)
     if not repeated.any():
         return
-    labels = others.astype("str").loc[:, others.nunique() <= len(others) / 2]
     twice = table[_KEY].join(labels).duplicated()
     refuse(table["airport"], twice, "has this month twice, with different figures")
     for name in labels:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Hashable
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from airside.errors import InputError
 from airside.tables.metar import DECODED
 
 MAX_BYTES = 4 * 2**30
+MAX_XLSX_BYTES = 2**30
 MAX_ROWS = 30_000_000
 MAX_STANDS = 5_000
 MAX_YEARS = {"flights": 40, "weather": 100, "monthly": 100}
@@ -25,7 +27,24 @@ COLUMNS = {
     "monthly": ["airport", "month", *MONTHLY_NUMBERS],
 }
 
+REQUIRED = {
+    "flights": "direction and runway_time",
+    "stands": "stand, latitude and longitude (or x and y)",
+    "weather": "time and metar (or decoded values)",
+    "monthly": "airport (or origin and destination), month and passengers",
+}
+
 log = logging.getLogger("airside.tables")
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What is known of how a table is written. `utc` names the time columns whose headers say UTC."""
+
+    timezone: str | None = None
+    date_order: str | None = None
+    separator: str = ","
+    utc: frozenset[str] = frozenset()
 
 
 class CellError(InputError):
@@ -67,7 +86,9 @@ def require(frame: pd.DataFrame, *choices: list[str]) -> None:
     """Raise unless the frame has all the columns of one of the choices."""
     if not any(set(choice) <= set(frame.columns) for choice in choices):
         missing = " or ".join(" and ".join(name for name in choice if name not in frame) for choice in choices)
-        raise InputError(f"no column {missing}. Rename yours, or map it under [columns] in the study file")
+        raise InputError(
+            f"no column {missing}. Rename yours, or map it in the study file or with `airside read --column`"
+        )
 
 
 def check_span(kind: str, times: pd.Series) -> None:

@@ -41,6 +41,10 @@ class Written:
         """True where only a time zone can tell the moment."""
         return self.wall.notna() & self.offset.isna()
 
+    def as_utc(self) -> "Written":
+        """With UTC for the times that gave no offset."""
+        return Written(self.wall, self.offset.fillna(pd.Timedelta(0)))
+
 
 def zone(timezone: str | None) -> ZoneInfo:
     """The named zone, or UTC."""
@@ -60,7 +64,7 @@ def parse(frame: pd.DataFrame, names: list[str], order: str | None = None) -> di
     done = {name: _standard(frame[name]) for name in names}
     pieces = {name: _pieces(frame[name]) for name in names if done[name] is None}
     if not pieces:
-        return {name: written for name, written in done.items() if written}
+        return {name: column for name, column in done.items() if column}
     undated = any((part["clock"].notna() & part["date"].isna()).any() for part in pieces.values())
     row_dates = dates.date_text(frame["date"]).where(pd.Series(undated, index=frame.index))
     order = dates.date_order([row_dates, *(part["date"].rename(name) for name, part in pieces.items())], order)
@@ -72,19 +76,19 @@ def parse(frame: pd.DataFrame, names: list[str], order: str | None = None) -> di
         refuse(frame[name], part["clock"].notna() & wall.isna(), "has no date, and the row has none in a `date` column")
         anchor = anchor.fillna(wall)
         done[name] = Written(wall.rename(name), part["offset"])
-    return {name: written for name, written in done.items() if written}
+    return {name: column for name, column in done.items() if column}
 
 
-def readings(written: Written, timezone: str | None) -> tuple[pd.Series, pd.Series]:
+def readings(column: Written, timezone: str | None) -> tuple[pd.Series, pd.Series]:
     """The earlier and the later moment that each time can mean. They differ only in an hour that the clocks repeat."""
-    tz, local = zone(timezone), written.local
-    fixed = (written.wall - written.offset).dt.as_unit("us").dt.tz_localize("UTC").dt.tz_convert(tz)
-    fixed = fixed.rename(written.wall.name)
+    tz, local = zone(timezone), column.local
+    fixed = (column.wall - column.offset).dt.as_unit("us").dt.tz_localize("UTC").dt.tz_convert(tz)
+    fixed = fixed.rename(column.wall.name)
     if not local.any():
         return fixed, fixed
     if timezone is None:
-        refuse(written.wall, local, "has no UTC offset. Give the time zone, as in --timezone Europe/Paris")
-    wall = written.wall.where(local)
+        refuse(column.wall, local, "has no UTC offset. Give the time zone, as in --timezone Europe/Paris")
+    wall = column.wall.where(local)
     plain = wall.dt.tz_localize(tz, ambiguous="NaT", nonexistent="NaT")
     early, late = fixed.fillna(plain), fixed.fillna(plain)
     odd = (local & plain.isna()).to_numpy()
@@ -118,7 +122,8 @@ def second_pass(early: pd.Series, late: pd.Series) -> pd.Series:
     return result
 
 
-def _written(wall: pd.Series, utc: bool) -> Written:
+def written(wall: pd.Series, utc: bool = False) -> Written:
+    """Clock readings that are all in UTC, or all local."""
     offset = pd.Series(pd.Timedelta(0) if utc else pd.NaT, index=wall.index, dtype="timedelta64[us]")
     return Written(wall.astype("datetime64[us]"), offset)
 
@@ -126,11 +131,11 @@ def _written(wall: pd.Series, utc: bool) -> Written:
 def _standard(values: pd.Series) -> Written | None:
     """The fast path: typed times, or a column that is wholly ISO 8601."""
     if isinstance(values.dtype, pd.DatetimeTZDtype):
-        return _written(values.dt.tz_convert(None), utc=True)
+        return written(values.dt.tz_convert(None), utc=True)
     if pd.api.types.is_datetime64_dtype(values):
-        return _written(values, utc=False)
+        return written(values, utc=False)
     if values.isna().all():
-        return _written(pd.Series(pd.NaT, index=values.index, name=values.name), utc=False)
+        return written(pd.Series(pd.NaT, index=values.index, name=values.name), utc=False)
     values = text(values)
     if (values.str.len() < len("2023-03-31T06:15")).any():
         return None
@@ -140,7 +145,7 @@ def _standard(values: pd.Series) -> Written | None:
             wall = pc.cast(pa.array(values), pa.timestamp("us", tz)).to_numpy(zero_copy_only=False)
         except pa.ArrowInvalid:
             continue
-        return _written(pd.Series(wall, index=values.index, name=values.name), utc=tz is not None)
+        return written(pd.Series(wall, index=values.index, name=values.name), utc=tz is not None)
     return None
 
 

@@ -34,7 +34,9 @@ def text(values: pd.Series) -> pd.Series:
         values = values.astype("str").str.removesuffix(".0")
     values = values.astype("str").str.strip()
     if values.str.startswith(("'", '="')).any():
-        values = values.str.replace(r"^'('*[-=+@\d])", r"\1", regex=True).str.replace(r'^="(.*)"$', r"\1", regex=True)
+        values = values.str.replace(r"^'('*[-=+@]|\d+$)", r"\1", regex=True).str.replace(
+            r'^="(.*)"$', r"\1", regex=True
+        )
     return values.mask(values.isin(BLANKS))
 
 
@@ -53,7 +55,7 @@ def flag(values: pd.Series) -> pd.Series:
     return values if values.dtype == bool else words(values, _FLAGS, "true or false (or 1 or 0, yes or no)") == "yes"
 
 
-def numbers(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+def numbers(frame: pd.DataFrame, names: list[str], separator: str = ",") -> pd.DataFrame:
     """The named columns as floats, all missing where absent.
 
     A value such as 1,234 is settled by the other values of its column, then by the other columns, then by what the
@@ -65,7 +67,7 @@ def numbers(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     shown = {possible[0] for possible in marks.values() if len(possible) == 1}
     for name, values in written.items():
         possible = marks[name] if len(marks[name]) == 1 else sorted(shown)
-        mark = possible[0] if len(possible) == 1 else _mark_by_meaning(values, frame.attrs.get("separator", ","))
+        mark = possible[0] if len(possible) == 1 else _mark_by_meaning(values, separator)
         plain = values.str.replace("," if mark == "." else ".", "", regex=False).str.replace(",", ".", regex=False)
         frame[name] = plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
     frame = frame.astype(float)

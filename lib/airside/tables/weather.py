@@ -4,7 +4,7 @@ import pandas as pd
 
 from airside.errors import InputError
 from airside.tables import metar, times, values
-from airside.tables.schema import COLUMNS, WEATHER_NUMBERS, check_span, drop, refuse, report, require
+from airside.tables.schema import COLUMNS, Conventions, WEATHER_NUMBERS, check_span, drop, refuse, report, require
 
 POSSIBLE = {
     "wind_speed_kt": (0, 200),
@@ -20,7 +20,7 @@ POSSIBLE = {
 _CATEGORIES = {name.lower(): name for name in metar.FLIGHT_CATEGORIES}
 
 
-def clean_weather(frame: pd.DataFrame, timezone: str | None, date_order: str | None) -> pd.DataFrame:
+def clean_weather(frame: pd.DataFrame, conventions: Conventions) -> pd.DataFrame:
     """One row a report, in time order. A value given in its own column wins over the one decoded from the text."""
     require(frame, ["time"])
     if not {"metar", *WEATHER_NUMBERS} & set(frame.columns):
@@ -29,14 +29,15 @@ def clean_weather(frame: pd.DataFrame, timezone: str | None, date_order: str | N
     if not pd.api.types.is_numeric_dtype(given["wind_direction_deg"]):
         given["wind_direction_deg"] = values.text(given["wind_direction_deg"]).replace("VRB", None)
     reports = values.text(given["metar"]).replace("M", None).astype("str")
-    table = _without_impossible(values.numbers(given, WEATHER_NUMBERS).fillna(metar.decode(reports)))
+    table = _without_impossible(
+        values.numbers(given, WEATHER_NUMBERS, conventions.separator).fillna(metar.decode(reports))
+    )
     report("weather", reports.notna() & table.isna().all(axis=1), "found nothing to decode in the METAR")
     category = values.words(given["flight_category"], _CATEGORIES, "VFR, MVFR, IFR or LIFR")
     table["flight_category"] = category.fillna(metar.flight_category(table["visibility_m"], table["ceiling_ft"]))
-    table["metar"], table["time"] = reports, _moments(frame, reports, timezone, date_order)
+    table["metar"], table["time"] = reports, _moments(frame, reports, conventions)
     table = drop("weather", table, table.duplicated(), "duplicates")
-    station = table["metar"].str.extract(r"\b([A-Z][A-Z0-9]{3}) \d{6}Z")[0]
-    replaced = table.assign(station=station).duplicated(["time", "station"], keep="last")
+    replaced = table.assign(station=metar.stations(table["metar"])).duplicated(["time", "station"], keep="last")
     table = drop("weather", table, replaced, "reports replaced by a later row for the same time")
     return table.sort_values(["time", "metar"])[COLUMNS["weather"]]
 
@@ -51,17 +52,18 @@ def _without_impossible(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _moments(frame: pd.DataFrame, reports: pd.Series, timezone: str | None, order: str | None) -> pd.Series:
+def _moments(frame: pd.DataFrame, reports: pd.Series, conventions: Conventions) -> pd.Series:
     """Times without an offset are local, unless the reports' own stamps (day, hour and minute in UTC) say otherwise."""
-    written = times.parse(frame, ["time"], order)["time"]
+    written = times.parse(frame, ["time"], conventions.date_order)["time"]
     refuse(written.wall, written.wall.isna(), "is not a time: each report needs one")
     check_span("weather", written.wall)
     if not written.local.any():
-        return times.readings(written, timezone)[0]
+        return times.readings(written, conventions.timezone)[0]
     stamps = reports.str.extract(metar.STAMP).astype(float)
-    if _stamped(written.wall, stamps).sum() > stamps[0].count() / 2:
-        written = times.Written(written.wall, written.offset.fillna(pd.Timedelta(0)))
-    early, late = times.readings(written, timezone)
+    stamped = stamps[0].count()
+    if _stamped(written.wall, stamps).sum() > stamped / 2 if stamped else "time" in conventions.utc:
+        written = written.as_utc()
+    early, late = times.readings(written, conventions.timezone)
     second = times.second_pass(early, late).where(stamps[0].isna(), _stamped(late.dt.tz_convert(None), stamps))
     return early.mask(second, late)
 
