@@ -149,6 +149,7 @@ def open_run(study: str, effort: str, notebook: str) -> Run:
     run = Run(load_study(study), cast(Effort, effort), notebook, output)
     # Results are about to change, perhaps from JupyterLab: Make must not take the last executed copy as current.
     (output / "build" / run.study.name / f"{notebook}.ipynb").unlink(missing_ok=True)
+    os.environ.setdefault("AIRSIDE_CACHE", str(project_root() / "data" / "raw"))
     parallel.cache_folder = run.processed / "cache"
     logging.basicConfig(format="%(message)s")
     logging.getLogger("airside").setLevel(logging.INFO)

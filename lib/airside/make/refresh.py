@@ -9,6 +9,8 @@ from typing import Any
 
 import nbformat
 
+from airside.make.headline import update_readme
+
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -58,3 +60,4 @@ def accept(executed: Path) -> None:
 if __name__ == "__main__":
     for argument in sys.argv[1:]:
         accept(Path(argument))
+    update_readme(Path())

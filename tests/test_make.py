@@ -1,0 +1,135 @@
+"""The Makefile, on a small compendium whose path has a space in it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+
+ROOT = Path(__file__).parents[1]
+START = """
+import pandas as pd
+from airside.run import open_run
+run = open_run(STUDY, EFFORT, "{}")
+"""
+NOTEBOOKS = {
+    "11_first": """
+total = run.table("monthly").passengers.sum()
+run.report(pd.DataFrame({"name": ["<b>=1"], "total": [total]}), "total", "default")
+assert total < 100
+run.files()""",
+    "12_second": 'print(run.reported("11_total").total[0]); run.files()',
+}
+
+
+def make(root, *arguments):
+    env = os.environ | {"PYTHONPATH": str(root / "lib")}
+    return subprocess.run(["make", *arguments], cwd=root, env=env, capture_output=True, text=True)
+
+
+def stale(root, *arguments):
+    planned = make(root, "-n", *arguments).stdout
+    return [name[:2] for name in NOTEBOOKS if f"== {name}" in planned]
+
+
+def write_input(root, passengers):
+    (root / "data/my file.csv").write_text(f"airport,month,passengers\nAAA,2020-01,{passengers}\n")
+
+
+def git(root, *arguments):
+    subprocess.run(
+        ["git", "-c", "user.name=test", "-c", "user.email=test@example.org", *arguments], cwd=root, check=True
+    )
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    root = tmp_path_factory.mktemp("make") / "a compendium"
+    shutil.copytree(ROOT / "lib", root / "lib")
+    (root / "data/studies").mkdir(parents=True)
+    (root / "notebooks").mkdir()
+    shutil.copy(ROOT / "Makefile", root)
+    (root / "local.mk").write_text(f"PYTHON := {sys.executable}\n")
+    (root / "data/studies/demo.toml").write_text('title = "<i>"\n[tables]\nmonthly = "data/my file.csv"\n[states]\n')
+    (root / "notebooks/states.needs").write_text("11:\n12: 11\n")
+    write_input(root, 7)
+    for name, code in NOTEBOOKS.items():
+        cells = [
+            nbformat.v4.new_markdown_cell(f"# {name}"),
+            nbformat.v4.new_code_cell('STUDY = "demo"\nEFFORT = "quick"', metadata={"tags": ["parameters"]}),
+            nbformat.v4.new_code_cell(START.format(name) + code),
+        ]
+        kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
+        nbformat.write(
+            nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), root / f"notebooks/{name}.ipynb"
+        )
+    done = make(root, "refresh")
+    assert done.returncode == 0, done.stderr
+    return root
+
+
+@pytest.fixture
+def root(built, tmp_path):
+    return shutil.copytree(built, tmp_path / "a compendium")
+
+
+def test_a_second_run_does_nothing(root):
+    assert make(root, "-q", "all").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("changed", "rerun"),
+    [
+        ("notebooks/12_second.ipynb", ["12"]),
+        ("notebooks/11_first.ipynb", ["11", "12"]),
+        ("data/studies/demo.toml", ["11", "12"]),
+        ("data/my file.csv", ["11", "12"]),
+        ("lib/airside/output.py", ["11", "12"]),
+        ("lib/airside/model_folder.py", []),
+    ],
+)
+def test_a_change_reruns_what_depends_on_it(built, changed, rerun):
+    assert stale(built, "--what-if", changed) == rerun
+
+
+def test_another_effort_or_a_deleted_result_reruns(root):
+    assert stale(root, "EFFORT=full") == ["11", "12"]
+    (root / "figures/demo/11_total.csv").unlink()
+    assert stale(root) == ["11", "12"]
+
+
+def test_a_failed_notebook_leaves_nothing_fresh(root):
+    before = (root / "figures/demo/11_total.csv").read_text()
+    write_input(root, 500)
+    assert make(root, "all").returncode != 0
+    assert (root / "figures/demo/11_total.csv").read_text() == before
+    assert not (root / "build/demo/11_first.ipynb").exists()
+    assert stale(root) == ["11", "12"]
+
+
+def test_only_refresh_moves_references_and_review_shows_what_moved(root):
+    git(root, "init", "-q", "-b", "main")
+    git(root, "add", "notebooks", "figures", "tests")
+    git(root, "commit", "-qm", "start")
+    write_input(root, 9)
+    assert make(root, "all").returncode == 0
+    assert ",7.0," in (root / "tests/references/11_first/11_total.csv").read_text()
+    make(root, "refresh")
+    assert ",9.0," in (root / "tests/references/11_first/11_total.csv").read_text()
+    review = make(root, "review").stdout
+    assert "total: 7.0 -> 9.0" in review
+    assert "12_second.ipynb" in review
+    assert "metadata" not in review
+
+
+def test_the_report_is_self_contained_and_keeps_text_as_text(root):
+    assert make(root, "report").returncode == 0
+    index, first = ((root / "build/demo/report" / name).read_text() for name in ("index.html", "11_first.html"))
+    assert 'href="11_first.html"' in index
+    assert "&lt;i&gt;" in index
+    assert "&lt;b&gt;=1" in first
+    assert "http" not in index + first
+    assert "<script" not in first
