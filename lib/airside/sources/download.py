@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pandas as pd
 import pooch
 import requests
 from tqdm import tqdm
@@ -39,8 +40,10 @@ def local_folder(folder: str) -> Path | None:
 
 
 def cache_folder(folder: str) -> Path:
-    """Where the source's downloads are kept: under `AIRSIDE_CACHE`, or else data/raw."""
-    return Path(os.environ.get("AIRSIDE_CACHE") or "data/raw").expanduser() / folder
+    """Where the source's downloads are kept: under `AIRSIDE_CACHE`, or else the compendium's data/raw."""
+    from airside.study import project_root
+
+    return Path(os.environ.get("AIRSIDE_CACHE") or project_root() / "data" / "raw").expanduser() / folder
 
 
 def fetch(
@@ -57,6 +60,24 @@ def fetch(
     pooch.get_logger().setLevel(logging.WARNING)
     downloader = partial(_download, name=name, sha256=sha256, check=check)
     return Path(pooch.retrieve(url, sha256, fname=name, path=cache_folder(folder), downloader=downloader))
+
+
+def fetch_table(folder: str, name: str, url: str, kept: str, extract: Callable[[Path], pd.DataFrame]) -> pd.DataFrame:
+    """The table that `extract` takes from a large public file. Only that table is cached, as the Parquet file `kept`."""
+    if local_folder(folder):
+        return extract(fetch(folder, name, url))
+    table = cache_folder(folder) / kept
+
+    def keep(archive: Path) -> None:
+        extract(archive).to_parquet(table.with_suffix(".part"))
+        table.with_suffix(".part").replace(table)
+
+    if not table.exists():
+        archive = fetch(folder, name, url, check=keep)
+        if not table.exists():  # the archive was there already, so nothing checked it
+            keep(archive)
+        archive.unlink()
+    return pd.read_parquet(table)
 
 
 def _download(

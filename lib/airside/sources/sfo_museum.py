@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from airside.sources.download import cache_folder, fetch, local_folder
+from airside.sources.download import fetch, fetch_table, local_folder
 
 FOLDER = "sfo-2023"
 ARCHIVE_URL = "https://codeload.github.com/sfomuseum-data/{repository}/tar.gz/{commit}"
@@ -59,19 +59,8 @@ def gates() -> pd.DataFrame:
 
 
 def _table(repository: str, commit: str, extract: Callable[[Iterator[dict]], pd.DataFrame]) -> pd.DataFrame:
-    kept = cache_folder(FOLDER) / f"{repository}-{commit[:8]}.parquet"
-
-    def keep(archive: Path) -> None:
-        extract(_properties(archive)).to_parquet(kept.with_suffix(".part"))
-        kept.with_suffix(".part").replace(kept)
-
-    if not kept.exists():
-        url = ARCHIVE_URL.format(repository=repository, commit=commit)
-        archive = fetch(FOLDER, f"{kept.stem}.tar.gz", url, check=keep)
-        if not kept.exists():
-            keep(archive)
-        archive.unlink()
-    return pd.read_parquet(kept)
+    name, url = f"{repository}-{commit[:8]}", ARCHIVE_URL.format(repository=repository, commit=commit)
+    return fetch_table(FOLDER, f"{name}.tar.gz", url, f"{name}.parquet", lambda archive: extract(_properties(archive)))
 
 
 def _properties(archive: Path) -> Iterator[dict]:

@@ -21,6 +21,16 @@ def lookup(code: str) -> Any:
     return _directory().get(code.strip().upper())
 
 
+def in_the_us(code: str) -> Any:
+    """The record of an airport that BTS can report on: one with an IATA code, in the US or its territories."""
+    airport = lookup(code)
+    if not airport or not airport["iata"]:
+        raise InputError(f"{code!r} is not the code of an airport with scheduled flights, such as ORD or KORD")
+    if airport["country"] not in ("US", "PR", "VI", "GU", "MP", "AS"):
+        raise InputError(f"{code} ({airport['name']}) is not in the US, so BTS has no data for it. Use your own files")
+    return airport
+
+
 def spellings(code: str) -> list[str]:
     """The code as given, and the airport's other codes."""
     airport = lookup(code) or {}

@@ -20,14 +20,18 @@ def is_on_time(cells: pd.DataFrame) -> bool:
     return "crs_dep_time" in cells and "runway_time" not in cells
 
 
+def touches(cells: pd.DataFrame, code: str) -> pd.Series:
+    """True for the flights from, to or diverted to an airport."""
+    return (cells.filter(regex="^(origin|destination|div._airport)$") == code).any(axis=1)
+
+
 def movements(cells: pd.DataFrame, airport: str | None, conventions: Conventions) -> pd.DataFrame:
     """Departures, arrivals and diversions at one airport, in its own zone. An arrival that never came is cancelled."""
     if any(name not in cells for name in _NEEDED) or not {"wheels_off", "wheels_on", "taxi_out"} & set(cells):
         raise InputError("BTS On-Time data needs the fields Origin, Dest, CRSDepTime, and WheelsOff and WheelsOn")
     here = airports.choose(cells[["origin", "destination"]], airport)
     zone = _zone(here, conventions.timezone)
-    places = cells.filter(regex="^(origin|destination|div._airport)$")
-    rows = cells[(places == here).any(axis=1)]
+    rows = cells[touches(cells, here)]
     rows = rows.assign(**values.numbers(rows, _MINUTES), due=_scheduled_departure(rows, zone, conventions))
     parts = [_departures(rows[rows["origin"] == here], zone), _arrivals(rows[rows["destination"] == here], zone)]
     for stop in ("div1", "div2"):
