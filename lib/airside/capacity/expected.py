@@ -1,0 +1,93 @@
+"""Expected movements per node: the awaited flights spread over their likely runway times, and the usual others."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from airside.capacity import bins
+from airside.capacity.airport import Airport
+from airside.capacity.bins import BIN_MINUTES, BINS_PER_DAY, HORIZONS
+from airside.capacity.timetable import EARLIEST, LATEST, REACH, pending
+
+EDGES = np.arange(HORIZONS + 1) * BIN_MINUTES
+DELAYS = np.arange(-REACH - EARLIEST, LATEST + REACH + 1)
+BLOCK = 256  # issue times handled at once
+Chances = Callable[[slice, np.ndarray, np.ndarray], np.ndarray]
+
+
+def add_up(airport: Airport, timetable: pd.DataFrame, chances: Chances) -> np.ndarray:
+    """Sum the pending flights' chances into (issue, node, horizon, direction), for an issue time at every bin.
+
+    `chances(block, moment, flight)` is (pair, horizon), for the pairs that `pending` finds in a block of the bins.
+    """
+    now, size = bins.minutes(airport.times), len(airport.nodes.names)
+    expected = np.zeros((len(now), size, HORIZONS, 2), dtype=np.float32)
+    node, departs = timetable["node"].to_numpy(int), timetable["departs"].to_numpy(int)
+    for start in range(0, len(now), BLOCK):
+        block = slice(start, start + BLOCK)
+        moment, flight = pending(timetable, now[block])
+        if len(flight):
+            cell = ((moment * size + node[flight])[:, None] * HORIZONS + np.arange(HORIZONS)) * 2 + departs[flight, None]
+            sums = np.bincount(cell.ravel(), chances(block, moment, flight).ravel(), expected[block].size)
+            expected[block] = sums.reshape(expected[block].shape)
+    return expected
+
+
+def usual_others(airport: Airport, train: np.ndarray) -> np.ndarray:
+    """The hour-of-week mean of movements outside the timetable, (336, node, direction).
+
+    With few weeks it leans on the hour-of-day mean. The record's first day is left out: no flight can be inferred yet.
+    """
+    rows = train & (airport.recorded.cumsum() > BINS_PER_DAY)
+    values, slots = airport.unawaited[rows], bins.week_slots(airport.times[rows])
+    weeks = rows.sum() / (7 * BINS_PER_DAY)
+    trust = float(weeks / (weeks + 8))
+    return trust * bins.slot_means(values, slots) + (1 - trust) * bins.slot_means(values, slots, BINS_PER_DAY)
+
+
+def on_the_clock(means: np.ndarray, times: pd.DatetimeIndex) -> np.ndarray:
+    """Hour-of-week means (336, ..., direction) for each issue time's six bins: (issue, ..., horizon, direction)."""
+    return np.stack([means[bins.week_slots(times + horizon * bins.BIN)] for horizon in range(HORIZONS)], axis=-2)
+
+
+@dataclass(frozen=True)
+class Smear:
+    """The training period's delay distribution for each kind of flight, and the movements outside the timetable."""
+
+    survival: np.ndarray  # (kind, delay): the share of flights at least that many minutes late, or never flown
+    others: np.ndarray
+
+    def expected(self, airport: Airport, live: bool = True) -> np.ndarray:
+        """The expected timetable, (issue, node, horizon, direction).
+
+        `live` drops the flights that have been and conditions the rest on not having happened yet. Without it this
+        is the smeared timetable, which could be printed a day ahead.
+        """
+        timetable = airport.timetable if live else airport.timetable.assign(runway=np.inf)
+        now, due, kind = bins.minutes(airport.times), timetable["due"].to_numpy(), _kinds(timetable)
+
+        def chances(block: slice, moment: np.ndarray, flight: np.ndarray) -> np.ndarray:
+            late = np.ceil(now[block][moment] - due[flight]).astype(int) - DELAYS[0]
+            left = self.survival[kind[flight, None], late[:, None] + EDGES]
+            return -np.diff(left) / (left[:, :1] if live else 1)
+
+        return add_up(airport, timetable, chances) + on_the_clock(self.others, airport.times)
+
+
+def fit_smear(airport: Airport, train: np.ndarray) -> Smear:
+    """Fit on the flights whose fate was settled within the `train` bins."""
+    table, now = airport.timetable, bins.minutes(airport.times)
+    due = table["due"].to_numpy()
+    inside = np.concatenate([[False], train[:-1], [False]])
+    settled = inside[np.searchsorted(now, due, "right")] & inside[np.searchsorted(now, due + DELAYS[-1], "right")]
+    delay, kind = table["runway"].to_numpy() - due, _kinds(table)
+    samples = [np.sort(np.append(delay[settled & (kind == k)], np.inf)) for k in range(16)]
+    survival = np.stack([1 - np.searchsorted(sample, DELAYS) / len(sample) for sample in samples])
+    return Smear(survival, usual_others(airport, train))
+
+
+def _kinds(timetable: pd.DataFrame) -> np.ndarray:
+    """The direction, and for an inferred flight the days since it was seen."""
+    return timetable["days_unseen"].to_numpy(int) * 2 + timetable["departs"].to_numpy(int)

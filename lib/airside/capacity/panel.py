@@ -1,0 +1,98 @@
+"""What the networks see: one slice a bin, holding only what was known at its start. Windows are views of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from airside.capacity import bins, graph
+from airside.capacity.airport import Airport
+from airside.capacity.bins import BIN_MINUTES, BINS_PER_DAY, HORIZONS
+from airside.capacity.timetable import pending
+from airside.capacity.weather import variable_of
+
+MEMORY = 7 * BINS_PER_DAY  # the furthest that a slice looks back, in bins
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The inputs and targets of a network. Each input column is labelled with its group, for attribution."""
+
+    own: np.ndarray  # (bin, node, feature): counts, led by the 12 expected ones where there are any
+    shared: np.ndarray  # (bin, feature): the same at every node
+    own_groups: tuple[str, ...]
+    shared_groups: tuple[str, ...]
+    slots: np.ndarray  # (bin,): half hour of the week
+    counts: np.ndarray  # (bin, node, direction)
+    graphs: dict[str, np.ndarray]  # edge lists by name; all networks but DMCSTN use only "distance"
+
+    def with_edges(self, edges: np.ndarray) -> "Panel":
+        """The same panel on another graph."""
+        return replace(self, graphs=self.graphs | {"distance": edges})
+
+
+def stand_graphs(airport: Airport, train: np.ndarray, neighbours: int, max_distance_m: float) -> dict[str, np.ndarray]:
+    """Eq 22's graph, and the two more that DMCSTN mixes with it."""
+    return {
+        "distance": graph.stand_edges(airport.nodes.xy, neighbours, max_distance_m),
+        "pier": graph.pier_edges(airport.nodes.groups),
+        "correlation": graph.correlation_edges(airport.counts[train]),
+    }
+
+
+def published_panel(airport: Airport, weather: pd.DataFrame, graphs: dict[str, np.ndarray]) -> Panel:
+    """The paper's inputs: the selected weather, the same at every stand. Without weather, one constant."""
+    shared = weather if len(weather.columns) else pd.DataFrame({"constant": np.ones(len(weather))})
+    own = np.zeros((*airport.counts.shape[:2], 0), dtype=np.float32)
+    groups = tuple(map(variable_of, shared.columns))
+    return Panel(own, shared.to_numpy(np.float32), (), groups, bins.week_slots(airport.times), airport.counts, graphs)
+
+
+def default_panel(airport: Airport, expected: np.ndarray, weather: pd.DataFrame, graphs: dict[str, np.ndarray]) -> Panel:
+    """The weather, with each node's expected, recent and overdue flights, the airport's, and the clock."""
+    own = {name: feature(airport, expected) for name, feature in OWN.items()}
+    shared = {name: np.log1p(values.sum(axis=1)) - 1.5 for name, values in own.items()}
+    shared |= {name: feature(airport, expected) for name, feature in SHARED.items()}
+    return Panel(
+        own=np.concatenate(list(own.values()), axis=2, dtype=np.float32),
+        shared=np.concatenate([*shared.values(), weather.to_numpy(float)], axis=1, dtype=np.float32),
+        own_groups=_labels(own),
+        shared_groups=(*_labels(shared), *map(variable_of, weather.columns)),
+        slots=bins.week_slots(airport.times),
+        counts=airport.counts,
+        graphs=graphs,
+    )
+
+
+def _labels(groups: dict[str, np.ndarray]) -> tuple[str, ...]:
+    return tuple(name for name, values in groups.items() for _ in range(values.shape[-1]))
+
+
+def overdue_flights(airport: Airport, expected: np.ndarray) -> np.ndarray:
+    """Flights up to three hours past their time that have not used the runway, (bin, node, direction)."""
+    table, now = airport.timetable, bins.minutes(airport.times)
+    moment, flight = pending(table, now, behind=HORIZONS * BIN_MINUTES, ahead=0)
+    counted = np.zeros_like(airport.counts)
+    np.add.at(counted, (moment, table["node"].to_numpy(int)[flight], table["departs"].to_numpy(int)[flight]), 1)
+    return counted
+
+
+def earlier_days(airport: Airport, expected: np.ndarray) -> np.ndarray:
+    """How the last seven days' movements in the same six bins compare with what is expected today, (bin, 12)."""
+    past = sum(bins.lagged(airport.totals, day * BINS_PER_DAY - HORIZONS) for day in range(1, 8)) / 7
+    in_same_bins = np.stack([bins.lagged(np.asarray(past), HORIZONS - h) for h in range(HORIZONS)], axis=1)
+    return (np.log1p(in_same_bins) - np.log1p(expected.sum(axis=1))).reshape(len(expected), -1).clip(-1, 1) * 3
+
+
+Feature = Callable[[Airport, np.ndarray], np.ndarray]
+# Adding an input: one function of the airport and its expected movements, and one line here.
+OWN: dict[str, Feature] = {
+    "awaited flights": lambda airport, expected: expected.reshape(*expected.shape[:2], -1),
+    "recent movements": lambda airport, expected: bins.lagged(airport.counts),
+    "overdue flights": overdue_flights,
+}
+SHARED: dict[str, Feature] = {
+    "earlier days": earlier_days,
+    "clock": lambda airport, expected: np.column_stack(list(bins.clock_features(airport.times).values())),
+}

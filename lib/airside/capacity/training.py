@@ -1,0 +1,114 @@
+"""Algorithm 2 for one network and one seed."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from airside.capacity.airport import Periods
+from airside.capacity.batches import Resident, all_pairs, backpropagate, predict
+from airside.capacity.bins import ahead
+from airside.capacity.device import best_device
+from airside.capacity.networks import NETWORKS, VARIANTS, Layout, Network
+from airside.capacity.optimise import optimise
+from airside.capacity.panel import Panel
+from airside.capacity.settings import Training
+
+Weights = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A network's best weights and its learning curve."""
+
+    weights: Weights
+    curve: pd.DataFrame
+
+
+def weights_of(module: torch.nn.Module) -> Weights:
+    """A module's state as arrays, which any process can hold."""
+    return {name: value.detach().cpu().numpy() for name, value in module.state_dict().items()}
+
+
+def load_weights(module: torch.nn.Module, weights: Weights) -> None:
+    """The reverse of `weights_of`."""
+    module.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+
+
+def build_network(model: str, layout: Layout, training: Training, weights: Weights | None = None) -> Network:
+    """A network by name on the best device, with new weights or the given ones."""
+    network = (NETWORKS | VARIANTS)[model](layout, training)
+    if weights is not None:
+        load_weights(network, weights)
+    return network.to(best_device())
+
+
+def draw_batches(issues: np.ndarray, size: int, run_length: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Endless batches. Each pass cuts the windows into runs at a new offset and shuffles the runs."""
+    while True:
+        runs = np.split(np.roll(issues, rng.integers(run_length)), np.arange(run_length, len(issues), run_length))
+        order = np.concatenate([runs[index] for index in rng.permutation(len(runs))])
+        yield from np.split(order, np.arange(size, len(order), size))
+
+
+def draw_pairs(network: Network, windows: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """All (window, node) pairs, or a uniform sample of nodes per window, which gives an unbiased gradient."""
+    nodes, wanted = network.layout.nodes, network.settings.nodes
+    if wanted is None or wanted >= nodes or network.needs_whole_windows or network.settings.whole_windows:
+        return all_pairs(network, windows, device)
+    node = torch.rand(windows, nodes, device=device).topk(wanted).indices.flatten()
+    return torch.arange(windows, device=device).repeat_interleave(wanted), node
+
+
+def validation_score(network: Network, data: Resident, counts: np.ndarray, issues: np.ndarray) -> float:
+    """MAE per stand for the MAE loss, as in line 22; otherwise MAE of the airport's totals."""
+    errors = predict(network, data, issues) - ahead(counts, issues).swapaxes(1, 2)
+    return float(np.abs(errors if network.settings.loss == "mae" else errors.sum(axis=1)).mean())
+
+
+def train_network(
+    model: str,
+    panel: Panel,
+    periods: Periods,
+    training: Training,
+    seed: int,
+    start: Weights | None = None,
+    frozen: tuple[str, ...] = (),
+    bin_weights: np.ndarray | None = None,
+) -> Trained:
+    """Train on one period and stop on the next.
+
+    For transfer, begin at the `start` weights, hold those whose names begin with one of `frozen`, and weight each
+    window by its issue time's entry in `bin_weights`.
+    """
+    torch.manual_seed(seed)
+    network, data = build_network(model, Layout.of(panel), training, start), Resident(panel, best_device())
+    for name, parameter in network.named_parameters():
+        parameter.requires_grad_(not name.startswith(frozen))
+    issues, held_out = periods.issues("train"), _spread(periods.issues("validation"), training.validation_windows)
+    size, run_length = training.batch, training.run_length
+    if training.nodes and training.nodes < data.nodes and (network.needs_whole_windows or training.whole_windows):
+        size, run_length = math.ceil(size * training.nodes / data.nodes), 1
+    batches = draw_batches(issues, size, run_length, np.random.default_rng(seed))
+    importance = None if bin_weights is None else torch.tensor(bin_weights, dtype=torch.float32, device=data.device)
+
+    def step() -> Tensor:
+        batch = torch.tensor(next(batches), device=data.device)
+        window, node = draw_pairs(network, len(batch), data.device)
+        return backpropagate(network, data, batch, window, node, None if importance is None else importance[batch])
+
+    steps = training.steps or math.ceil(len(issues) / size)
+    curve = optimise(network, step, lambda: validation_score(network, data, panel.counts, held_out), training, steps, model)
+    return Trained(weights_of(network), curve)
+
+
+def _spread(issues: np.ndarray, most: int | None) -> np.ndarray:
+    """At most so many issue times, in runs of four that are spaced over the period and over the day."""
+    if most is None or most >= len(issues):
+        return issues
+    golden = np.arange(math.ceil(most / 4)) * 0.6180339887 % 1
+    return issues[np.unique((golden * (len(issues) - 4)).astype(int)[:, None] + np.arange(4))]
