@@ -63,6 +63,8 @@ SERVICE: dict[str, Feature] = {
 RUNWAY: dict[str, Feature] = {
     "heavies": lambda peers: peers.heavy.sum(1),
     "fresh": lambda peers: (peers.ahead * np.exp(-peers.overdue.clip(0) / 15)).sum(1),
+    "pushed_5": lambda peers: (peers.age < 5).sum(1),
+    "pushed_20": lambda peers: np.exp(-peers.age / 20).sum(1),
     "last_excess": lambda peers: peers.excess[:, 0],
     "rate_5": lambda peers: take_off_rate(peers, 5),
     "rate_20": lambda peers: take_off_rate(peers, 20),
@@ -105,6 +107,7 @@ def pushback_features(
     moments = own["start"].to_numpy() if moments is None else moments
     log = Log(departures)
     columns = _own(own, layout, moments) | _arrivals(surface.arrivals, own, moments)
+    columns["airport.usual"] = _rates(departures["start"], moments)["usual"]
     columns |= weather_at(surface.weather, moments)
     for name, group in GROUPS.items():
         codes = departures.groupby(group.keys or np.zeros(len(departures))).ngroup().fillna(-1).to_numpy(int)
@@ -138,16 +141,19 @@ def _own(own: pd.DataFrame, layout: Layout, moments: np.ndarray) -> dict[str, np
 
 
 def _arrivals(arrivals: pd.DataFrame, own: pd.DataFrame, moments: np.ndarray) -> dict[str, np.ndarray]:
-    """Landings at the airport and on the flight's own runway, and arrivals still taxiing in (for 30 minutes at most)."""
+    """Arrivals still taxiing in (for 30 minutes at most), and landings at the airport and on the flight's runway."""
     parked = np.fmin(arrivals["end"], arrivals["start"] + 30)
-    columns = {
-        "arrivals.taxiing": count_between(arrivals["start"], -np.inf, moments) - count_between(parked, -np.inf, moments)
-    }
-    for window in (10, 30):
-        on_runway = np.zeros(len(own))
-        for runway, places in own.groupby("runway").indices.items():
-            landings = arrivals["start"][arrivals["runway"] == runway]
-            on_runway[places] = count_between(landings, moments[places] - window, moments[places])
-        columns[f"arrivals.runway_{window}"] = on_runway
-        columns[f"arrivals.airport_{window}"] = count_between(arrivals["start"], moments - window, moments)
-    return columns
+    taxiing = count_between(arrivals["start"], -np.inf, moments) - count_between(parked, -np.inf, moments)
+    columns = {f"arrivals.airport_{name}": count for name, count in _rates(arrivals["start"], moments).items()}
+    for runway, places in own.groupby("runway").indices.items():
+        for name, count in _rates(arrivals["start"][arrivals["runway"] == runway], moments[places]).items():
+            columns.setdefault(f"arrivals.runway_{name}", np.full(len(own), np.nan))[places] = count
+    return columns | {"arrivals.taxiing": taxiing}
+
+
+def _rates(times: pd.Series, moments: np.ndarray) -> dict[str, np.ndarray]:
+    """Events in the last minutes, and in the coming 20 minutes as they were on the last seven days that had any."""
+    rates = {str(window): count_between(times, moments - window, moments) for window in (3, 10, 30, 60)}
+    earlier = moments - 1440 * np.arange(1, 8)[:, None]
+    days = (count_between(times, earlier - 720, earlier + 720) > 0).sum(0)
+    return rates | {"usual": count_between(times, earlier, earlier + 20).sum(0) / np.where(days, days, np.nan)}

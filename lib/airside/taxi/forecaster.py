@@ -20,7 +20,7 @@ from airside.taxi.regressor import BOOSTERS, Level, Regressor, fit_regressor, lo
 from airside.taxi.surface import Surface, build_surface, known_before
 
 MIN_DAYS, MIN_FLIGHTS = 7, 500
-WINDOW = 600  # the latest errors that calibrate an interval
+WINDOW = 1000  # the latest errors that calibrate an interval
 COLUMNS = ["flight", "block_time", "unimpeded", "additional", "taxi_out", "low", "high"]
 OPTIONAL = {"runways": "runway.queue", "stands": "stand_group.queue", "routes": "route.queue"}
 OPTIONAL |= {"arrivals": "arrivals.airport_30", "weather": "weather."}

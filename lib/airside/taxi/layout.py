@@ -10,7 +10,7 @@ from airside.errors import InputError
 from airside.taxi.settings import Settings
 from airside.taxi.unimpeded import DEFAULT_METHOD, METHODS, fit_reference, look_up
 
-CATEGORIES = ["runway", "route", "other_airport", "stand_group", "airline", "aircraft_class"]
+CATEGORIES = ["runway", "route", "other_airport", "stand_group", "airline", "aircraft_class", "fix", "region"]
 COMMON = 50  # flights that a name needs to be a category of its own
 
 
@@ -25,7 +25,7 @@ class Layout:
     categories: dict[str, list[str]]
 
     def locate(self, departures: pd.DataFrame) -> pd.DataFrame:
-        """The departures with their `stand_group`, `side`, exit `fix`, `unimpeded` minutes and a guess at a blank runway."""
+        """The departures with their `side`, `fix`, `region` and `unimpeded` minutes, and a guess at a blank runway."""
         ungrouped = departures["stand_group"] == departures["stand"]
         groups = (
             departures["stand"].where(ungrouped).map(self.stand_groups).astype("str").fillna(departures["stand_group"])
@@ -33,11 +33,10 @@ class Layout:
         runways = departures["runway"]
         if self.usual_runways:
             runways = runways.fillna(groups.map(self.usual_runways).astype("str")).fillna(self.usual_runways[""])
-        located = departures.assign(
+        located = _with_directions(departures).assign(
             stand_group=groups,
             runway=runways,
             side=groups.map(self.sides),
-            fix=departures["route"].str.replace(r"^(\D{2,})\d.*", r"\1", regex=True),  # LAD8E and LAD32D end at LAD
         )
         return located.assign(unimpeded=look_up(pd.DataFrame(self.reference), located)["minutes"])
 
@@ -50,13 +49,21 @@ def learn_layout(flown: pd.DataFrame, stands: pd.DataFrame | None) -> Layout:
     listed = pd.concat([table[["stand", "stand_group"]] for table in (flown, stands) if table is not None]).dropna()
     runways = flown.dropna(subset="runway")
     usual = runways.groupby("stand_group")["runway"].agg(lambda names: names.mode().iloc[0]).to_dict()
-    counts = {name: flown[name].value_counts() for name in CATEGORIES}
+    counts = {name: _with_directions(flown)[name].value_counts() for name in CATEGORIES}
     return Layout(
         reference=reference.astype(object).where(reference.notna(), None).to_dict("list"),
         stand_groups=dict(zip(listed["stand"], listed["stand_group"], strict=True)),
         sides=_sides(flown),
         usual_runways=usual | {"": runways["runway"].mode().iloc[0]} if len(runways) else {},
         categories={name: sorted(count.index[count >= COMMON]) for name, count in counts.items()},
+    )
+
+
+def _with_directions(departures: pd.DataFrame) -> pd.DataFrame:
+    """A route's exit `fix` (LAD8E and LAD32D both end at LAD), and the `region` of a destination's ICAO code."""
+    return departures.assign(
+        fix=departures["route"].str.replace(r"^(\D{2,})\d.*", r"\1", regex=True),
+        region=departures["other_airport"].where(departures["other_airport"].str.len() == 4).str[:2],
     )
 
 

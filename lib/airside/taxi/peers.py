@@ -80,6 +80,14 @@ class Peers:
         return exist & ~gone & (others != self._rows[:, None])
 
     @cached_property
+    def age(self) -> np.ndarray:
+        """The time since each of the latest pushbacks, whether or not it has taken off."""
+        others, exist = self._pushed
+        return np.where(exist & (others != self._rows[:, None]), self._now - self._log.start[others], LONG_AGO).astype(
+            "float32"
+        )
+
+    @cached_property
     def overdue(self) -> np.ndarray:
         """How long ago each would have reached the runway unimpeded; negative while it is on its way."""
         return np.where(self.taxiing, self._now - self._log.ready[self._pushed[0]], -LONG_AGO).astype("float32")

@@ -17,6 +17,7 @@ class Settings(BaseModel):
     domestic_airlines: list[str] = []
     min_flights: int = Field(30, ge=5)
     major_hub: bool = False
+    seed: int = Field(0, ge=0)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,86 @@
+"""The experiments of Section 4.2, and the plain forecasts that they are set beside. All predict additional minutes."""
+
+from typing import Any
+
+import lightgbm
+import pandas as pd
+
+from airside.parallel import run_jobs
+from airside.taxi.dataset import FEATURE_GROUPS
+from airside.taxi.features import pushback_features
+from airside.taxi.layout import Layout
+from airside.taxi.models import MODELS, Choices, fit_and_predict
+from airside.taxi.scores import score_table
+from airside.taxi.search import best_parameters, search, tuning_problem
+from airside.taxi.settings import Budget, Settings
+from airside.taxi.surface import Surface
+from airside.taxi.unimpeded import SIMPLE_FORECASTS, fit_reference, look_up
+
+MIN_PAIRING = 50  # flights in each of the three periods
+
+
+def compare_models(features: pd.DataFrame, flights: pd.DataFrame, choices: Choices) -> pd.DataFrame:
+    """Tables 5 and 8: a column of test predictions for each model."""
+    return _predictions({name: (name, features) for name in MODELS}, flights, choices).rename_axis(columns="model")
+
+
+def compare_features(variants: dict[str, pd.DataFrame], flights: pd.DataFrame, choices: Choices) -> pd.DataFrame:
+    """A column of NOA-XGBoost's test predictions for each set of features, without tuning again."""
+    runs = {name: ("NOA-XGBoost", features) for name, features in variants.items()}
+    return _predictions(runs, flights, choices).rename_axis(columns="features")
+
+
+def ablations(features: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Table 6: all the features, then all but each group that the study has."""
+    kept = {f"without {name}": features.drop(columns=group, errors="ignore") for name, group in FEATURE_GROUPS.items()}
+    return {"all": features} | {name: rest for name, rest in kept.items() if 0 < rest.shape[1] < features.shape[1]}
+
+
+def _predictions(runs: dict[str, tuple[str, pd.DataFrame]], flights: pd.DataFrame, choices: Choices) -> pd.DataFrame:
+    shared: dict[str, Any] = {"flights": flights[["period", "outlier", "additional"]], "choices": choices}
+    jobs = [shared | {"model": model, "features": features} for model, features in runs.values()]
+    return pd.concat(run_jobs(fit_and_predict, jobs, "taxi models", threads=True), axis=1, keys=list(runs))
+
+
+def pairings(flights: pd.DataFrame, zones: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The flights of each stand zone and runway zone, or of each runway where there are no zones; thin ones left out."""
+    labels = zones["stand_zone"] + " stands, " + zones["runway_zone"] + " runway"
+    groups = flights.groupby(labels if labels.notna().any() else "runway " + flights["runway"])
+    sizes = {name: group["period"][~group["outlier"]].value_counts() for name, group in groups}
+    return {str(name): group for name, group in groups if (sizes[name] >= MIN_PAIRING).sum() == 3}
+
+
+def compare_pairings(
+    features: pd.DataFrame, groups: dict[str, pd.DataFrame], budget: Budget
+) -> dict[str, pd.DataFrame]:
+    """Table 7: NOA is run and the four models are fitted again on each pairing's own flights."""
+    predictions = {}
+    for name, flights in groups.items():
+        trials = search(tuning_problem(features, flights), budget.pairing_evaluations, budget.population)
+        predictions[name] = compare_models(features, flights, Choices(best_parameters(trials), budget.svr_rows))
+    return predictions
+
+
+def stacked_scores(flights: pd.DataFrame, predictions: dict[str, pd.DataFrame], by: str, against: str) -> pd.DataFrame:
+    """The score tables of several sets of predictions, one under another."""
+    return pd.concat({name: score_table(flights, table, against) for name, table in predictions.items()}, names=[by])
+
+
+def simple_forecasts(flights: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """One fixed time, and the median of the stand group and runway, from all flights before the test period."""
+    train, test = flights[flights["period"] != "test"], flights[flights["period"] == "test"]
+    times = {name: look_up(fit_reference(method, train, settings), test) for name, method in SIMPLE_FORECASTS.items()}
+    return pd.DataFrame({name: found["minutes"] - test["unimpeded"] for name, found in times.items()})
+
+
+def plain_lightgbm(surface: Surface, layout: Layout, flights: pd.DataFrame) -> pd.Series:
+    """What an analyst might build in a day: LightGBM on queues and recent excess at pushback, for absolute error."""
+    features = pushback_features(surface, layout, flights.index.to_numpy())
+    groups = "airport|runway|route|stand_group|other_airport"
+    features = features.filter(regex=rf"^({groups})\.(queue|excess_\d+)$|\.name$|^time\.|unimpeded")
+    tested = flights["period"] == "test"
+    settings = {"objective": "l1", "learning_rate": 0.05, "verbose": -1, "deterministic": True, "force_col_wise": True}
+    names = list(features.filter(like=".name"))
+    data = lightgbm.Dataset(features[~tested], flights["additional"][~tested], categorical_feature=names)
+    booster = lightgbm.train(settings | {"num_threads": 1}, data, 400)
+    return pd.Series(booster.predict(features[tested]), flights.index[tested])
