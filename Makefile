@@ -82,14 +82,10 @@ else
 endif
 	touch $@
 
-# The executed copy takes its name only on success. Beside it goes a .d file that lists the modules and inputs it read.
+# papermill runs the notebook. Beside the executed copy goes a .d file that lists the modules and inputs it read.
 $(OUT)/%.ipynb: notebooks/%.ipynb $(STUDY_FILE) $(OUT)/effort-$(EFFORT) $(ENV)
 	@echo "== $* ($(STUDY), $(EFFORT))"
-	@rm -f $@
-	@$(PY) -m papermill $< $(OUT)/$*.unfinished.ipynb --cwd notebooks --kernel python3 -r STUDY $(STUDY) -r EFFORT $(EFFORT) \
-		--progress-bar --log-output --log-level WARNING --no-request-save-on-cell-execute
-	@$(PY) -m airside.make.depends $(STUDY) $< $@ > $(OUT)/$*.d
-	@mv $(OUT)/$*.unfinished.ipynb $@ && touch $@
+	@$(PY) -m airside.make.execute $(STUDY) $(EFFORT) $< $@
 
 $(OUT)/effort-$(EFFORT):
 	@mkdir -p $(OUT) && rm -f $(OUT)/effort-* && touch $@

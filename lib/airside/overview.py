@@ -42,6 +42,6 @@ def plot_passengers(monthly: pd.DataFrame) -> Figure:
     axes.plot(relative, color=GREY, alpha=0.4, linewidth=0.5)[0].set_label("one airport")
     axes.plot(relative.median(axis=1), color=colour("actual"), label="the median airport")
     axes.set(title="Where traffic leaves its usual level", xlabel="month", ylim=(0, 200))
-    axes.set_ylabel("passengers (% of the airport's median month)")
+    axes.set_ylabel("passengers (% of own median)")
     axes.legend(loc="upper left", ncols=2)
     return fig

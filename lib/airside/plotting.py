@@ -7,6 +7,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from PIL import Image
 
 # Okabe and Ito's colours, then Paul Tol's muted ones.
@@ -32,7 +33,7 @@ _COLOURS = {name: shade for shade, names in _NAMES.items() for name in names}
 STYLE: dict[Any, Any] = {
     "axes.grid": True,
     "axes.axisbelow": True,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,

@@ -1,8 +1,7 @@
-"""Print the Make rules that say when an executed notebook is out of date."""
+"""The Make rules that say when an executed notebook is out of date."""
 
 import json
 import re
-import sys
 from pathlib import Path
 
 from airside.dependencies import imported_names, library_files
@@ -29,7 +28,3 @@ def _word(file: Path) -> str:
     path = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
     escaped = re.sub(r"([ #:\[\]*?])", r"\\\1", str(path)).replace("$", "$$")
     return re.sub(r"[%;=|()]", "?", escaped)  # Make has no escape for these, but a wildcard matches them
-
-
-if __name__ == "__main__":
-    print(rules(sys.argv[1], Path(sys.argv[2]), sys.argv[3]), end="")

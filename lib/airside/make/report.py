@@ -32,6 +32,16 @@ def _heading(notebook: Any) -> str:
     return str(notebook.cells[0].source.splitlines()[0].lstrip("# "))
 
 
+def _relinked(body: str, pages: set[str]) -> str:
+    """A link into the repository leads to its page in the report, or becomes plain text."""
+
+    def relink(link: re.Match[str]) -> str:
+        stem = Path(link[1]).stem
+        return f'<a href="{stem}.html">{link[2]}</a>' if stem in pages else link[2]
+
+    return re.sub(r'<a href="([^":]+)">(.*?)</a>', relink, body)
+
+
 def write_report(study_name: str, executed: list[Path]) -> Path:
     """One page a notebook, without the code, and an index; returns the index."""
     study = load_study(study_name)
@@ -42,11 +52,7 @@ def write_report(study_name: str, executed: list[Path]) -> Path:
     links = []
     for file in executed:
         notebook = settled(file)
-        body = re.sub(
-            r'<a href="([^":]+)">(.*?)</a>',  # a link into the repository leads to its page, or becomes plain text
-            lambda link: f'<a href="{stem}.html">{link[2]}</a>' if (stem := Path(link[1]).stem) in pages else link[2],
-            exporter.from_notebook_node(notebook)[0],
-        )
+        body = _relinked(exporter.from_notebook_node(notebook)[0], pages)
         back = f'<p><a href="index.html">All results for {escape(study.title)}</a></p>'
         (folder / f"{file.stem}.html").write_text(page(_heading(notebook), back + body + back), encoding="utf-8")
         links.append(f'<li><a href="{file.stem}.html">{escape(_heading(notebook))}</a></li>')
