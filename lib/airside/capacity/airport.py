@@ -1,12 +1,12 @@
 """An airport's tables on the half-hour clock, and its training, validation and test periods."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from airside.capacity import bins
+from airside.capacity.flight_features import FlightLog
 from airside.capacity.graph import Nodes, choose_nodes
 from airside.capacity.settings import Settings
 from airside.capacity.timetable import build_timetable
@@ -27,9 +27,9 @@ class Airport:
     unawaited: np.ndarray  # the part of `counts` that the timetable does not hold
     recorded: np.ndarray  # False on a day of outage
     weather: pd.DataFrame  # as known at each bin's start, forward-filled
-    timetable: pd.DataFrame
+    log: FlightLog  # the awaited flights
 
-    @cached_property
+    @property
     def totals(self) -> np.ndarray:
         """Movements of the whole airport, (bin, direction)."""
         return self.counts.sum(axis=1)
@@ -40,7 +40,7 @@ class Airport:
         return np.flatnonzero(self.totals.any(axis=0)).tolist()
 
     def crop(self, start: int, stop: int | None = None) -> "Airport":
-        """Only these bins. The timetable stays whole, since it is each flight number's memory."""
+        """Only these bins. The log stays whole, since it is each flight number's memory."""
         kept = slice(max(start, 0), stop)
         arrays = {name: getattr(self, name)[kept] for name in ("times", "counts", "unawaited", "recorded")}
         return replace(self, weather=self.weather.iloc[kept], **arrays)
@@ -63,7 +63,7 @@ def build_airport(
         unawaited=bins.count_movements(flights[unawaited], node[unawaited], size, times),
         recorded=bins.recorded(flights, times),
         weather=forward_fill(align(weather, times)),
-        timetable=timetable,
+        log=FlightLog(timetable, str(times.tz)),
     )
 
 

@@ -28,17 +28,17 @@ def hour_of_week_mean(airport: Airport, periods: Periods) -> np.ndarray:
 
 def smeared_timetable(airport: Airport, periods: Periods) -> np.ndarray:
     """The timetable, smeared by the training period's delay distribution."""
-    return fit_smear(airport, periods.train).expected(airport, live=False)[periods.issues("test")]
+    return fit_smear(airport, periods.train, live=False).expected(airport)[periods.issues("test")]
 
 
 def expected_timetable(airport: Airport, periods: Periods) -> np.ndarray:
-    """The same for the flights still to come, given that they have not: what the networks start from."""
+    """Each flight still to come, smeared around its number's usual delay: what the networks start from."""
     return fit_smear(airport, periods.train).expected(airport)[periods.issues("test")]
 
 
 def lightgbm(airport: Airport, periods: Periods) -> np.ndarray:
     """LightGBM on the airport's totals, with lags, the smeared timetable, overdue flights and recent delay."""
-    smeared = fit_smear(airport, periods.train).expected(airport, live=False).sum(axis=1)
+    smeared = fit_smear(airport, periods.train, live=False).expected(airport).sum(axis=1)
     state = _airport_state(airport, smeared)
     issues = [periods.issues(name) for name in ("train", "validation", "test")]
     features = [_rows(airport, smeared, state, part) for part in issues]
@@ -47,7 +47,7 @@ def lightgbm(airport: Airport, periods: Periods) -> np.ndarray:
 
 
 def _airport_state(airport: Airport, smeared: np.ndarray) -> np.ndarray:
-    now, table = bins.minutes(airport.times), airport.timetable
+    now, table = bins.minutes(airport.times), airport.log.table
     shortfall = smeared[:, 0] - airport.totals
     columns = [bins.lagged(values, lag) for values in (airport.totals, shortfall) for lag in (1, 2, 3, 4)]
     delay = (table["runway"] - table["due"]).clip(*DELAY_RANGE).to_numpy()

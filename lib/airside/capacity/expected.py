@@ -9,10 +9,11 @@ import pandas as pd
 from airside.capacity import bins
 from airside.capacity.airport import Airport
 from airside.capacity.bins import BIN_MINUTES, BINS_PER_DAY, HORIZONS
-from airside.capacity.timetable import EARLIEST, LATEST, REACH, pending
+from airside.capacity.flight_features import DELAY_RANGE
+from airside.capacity.timetable import DAY, EARLIEST, LATEST, REACH, pending
 
 EDGES = np.arange(HORIZONS + 1) * BIN_MINUTES
-DELAYS = np.arange(-REACH - EARLIEST, LATEST + REACH + 1)
+DELAYS = np.arange(-REACH - EARLIEST - DELAY_RANGE[1] - 1, LATEST + REACH - DELAY_RANGE[0] + 2)
 BLOCK = 256  # issue times handled at once
 Chances = Callable[[slice, np.ndarray, np.ndarray], np.ndarray]
 
@@ -54,38 +55,42 @@ def on_the_clock(means: np.ndarray, times: pd.DatetimeIndex) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Smear:
-    """The training period's delay distribution for each kind of flight, and the movements outside the timetable."""
+    """The training period's delay distribution for each kind of flight, and the movements outside the timetable.
+
+    The plain smeared timetable could be printed a day ahead. A `live` one, the expected timetable, measures delay
+    from each flight number's usual one, drops the flights that have been, and conditions the rest on not having been.
+    """
 
     survival: np.ndarray  # (kind, delay): the share of flights at least that many minutes late, or never flown
     others: np.ndarray
+    live: bool
 
-    def expected(self, airport: Airport, live: bool = True) -> np.ndarray:
-        """The expected timetable, (issue, node, horizon, direction).
-
-        `live` drops the flights that have been and conditions the rest on not having happened yet. Without it this
-        is the smeared timetable, which could be printed a day ahead.
-        """
-        timetable = airport.timetable if live else airport.timetable.assign(runway=np.inf)
-        now, due, kind = bins.minutes(airport.times), timetable["due"].to_numpy(), _kinds(timetable)
+    def expected(self, airport: Airport) -> np.ndarray:
+        """Movements as (issue, node, horizon, direction)."""
+        timetable = airport.log.table if self.live else airport.log.table.assign(runway=np.inf)
+        now, centre, kind = bins.minutes(airport.times), _centres(airport, self.live), _kinds(timetable)
 
         def chances(block: slice, moment: np.ndarray, flight: np.ndarray) -> np.ndarray:
-            late = np.ceil(now[block][moment] - due[flight]).astype(int) - DELAYS[0]
+            late = np.ceil(now[block][moment] - centre[flight]).astype(int) - DELAYS[0]
             left = self.survival[kind[flight, None], late[:, None] + EDGES]
-            return -np.diff(left) / (left[:, :1] if live else 1)
+            return -np.diff(left) / (left[:, :1] if self.live else 1)
 
         return add_up(airport, timetable, chances) + on_the_clock(self.others, airport.times)
 
 
-def fit_smear(airport: Airport, train: np.ndarray) -> Smear:
+def fit_smear(airport: Airport, train: np.ndarray, live: bool = True) -> Smear:
     """Fit on the flights whose fate was settled within the `train` bins."""
-    table, now = airport.timetable, bins.minutes(airport.times)
-    due = table["due"].to_numpy()
+    now, due, kind = bins.minutes(airport.times), airport.log.due, _kinds(airport.log.table)
     inside = np.concatenate([[False], train[:-1], [False]])
-    settled = inside[np.searchsorted(now, due, "right")] & inside[np.searchsorted(now, due + DELAYS[-1], "right")]
-    delay, kind = table["runway"].to_numpy() - due, _kinds(table)
+    settled = inside[np.searchsorted(now, due, "right")] & inside[np.searchsorted(now, due + DAY / 2, "right")]
+    delay = airport.log.runway - _centres(airport, live)
     samples = [np.sort(np.append(delay[settled & (kind == k)], np.inf)) for k in range(16)]
     survival = np.stack([1 - np.searchsorted(sample, DELAYS) / len(sample) for sample in samples])
-    return Smear(survival, usual_others(airport, train))
+    return Smear(survival, usual_others(airport, train), live)
+
+
+def _centres(airport: Airport, live: bool) -> np.ndarray:
+    return airport.log.due + (airport.log.habits["usual_delay"] if live else 0)
 
 
 def _kinds(timetable: pd.DataFrame) -> np.ndarray:

@@ -73,9 +73,9 @@ class FlightModel:
     width: int
     weights: Weights
 
-    def expected(self, airport: Airport, weather: pd.DataFrame, log: FlightLog) -> np.ndarray:
+    def expected(self, airport: Airport, weather: pd.DataFrame) -> np.ndarray:
         """The awaited flights' expected movements, (issue, node, horizon, direction)."""
-        network, now = DelayNet(len(self.features), self.width), bins.minutes(airport.times)
+        network, now, log = DelayNet(len(self.features), self.width), bins.minutes(airport.times), airport.log
         load_weights(network, self.weights)
         edges = torch.tensor(EDGES[None], dtype=torch.float32)
 
@@ -85,14 +85,14 @@ class FlightModel:
             parts = _matrix(columns, self.features).split(4096)
             return torch.cat([-network(part, edges).diff() for part in parts]).clamp(min=0).numpy()
 
-        return add_up(airport, airport.timetable, chances)
+        return add_up(airport, log.table, chances)
 
 
 def fit_flight_model(
-    airport: Airport, weather: pd.DataFrame, log: FlightLog, periods: Periods, training: Training, seed: int
+    airport: Airport, weather: pd.DataFrame, periods: Periods, training: Training, seed: int
 ) -> FlightModel | None:
     """Fit on the flights pending at the training issue times. None if there are hardly any: nothing is awaited."""
-    rng, now, device = np.random.default_rng(seed), bins.minutes(airport.times), best_device()
+    rng, now, log, device = np.random.default_rng(seed), bins.minutes(airport.times), airport.log, best_device()
     most = min(MOST_PAIRS, training.epochs * (training.steps or MOST_PAIRS) * training.batch)
     train = _examples(log, weather, now, periods.issues("train"), most, rng)
     held_out = _examples(log, weather, now, periods.issues("validation"), most // 10, rng)

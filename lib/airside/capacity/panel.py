@@ -71,7 +71,7 @@ def _labels(groups: dict[str, np.ndarray]) -> tuple[str, ...]:
 
 def overdue_flights(airport: Airport, expected: np.ndarray) -> np.ndarray:
     """Flights up to three hours past their time that have not used the runway, (bin, node, direction)."""
-    table, now = airport.timetable, bins.minutes(airport.times)
+    table, now = airport.log.table, bins.minutes(airport.times)
     moment, flight = pending(table, now, behind=HORIZONS * BIN_MINUTES, ahead=0)
     counted = np.zeros_like(airport.counts)
     np.add.at(counted, (moment, table["node"].to_numpy(int)[flight], table["departs"].to_numpy(int)[flight]), 1)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, field_validator
 
-SEEDS = {"quick": (2023, 2024), "full": (2023, 2024), "paper": (2023, 2024, 2025)}
+SEEDS = {"quick": 2, "full": 2, "paper": 3}
 
 
 class Training(BaseModel):
@@ -77,6 +77,7 @@ class Settings(BaseModel):
     neighbours: int = Field(4, ge=0)  # k in Eq 22
     max_distance_m: float = Field(120, ge=0)  # d_max in Eq 22
     top_features: PositiveInt = 6  # K of Algorithm 1, per target
+    seed: int = Field(2023, ge=0, lt=2**31)  # the first of Algorithm 2's consecutive seeds
     second_airport: Literal["simulated", "JFK"] = "simulated"
     published: dict[str, Any] = {}  # changes to that recipe's `Training`
     default: dict[str, Any] = {}
@@ -86,6 +87,10 @@ class Settings(BaseModel):
     def _valid_training(cls, changes: dict[str, Any]) -> dict[str, Any]:
         Training(**changes)
         return changes
+
+    def seeds(self, effort: str) -> range:
+        """The seeds that each network is trained with."""
+        return range(self.seed, self.seed + SEEDS[effort])
 
     def training(self, recipe: str, effort: str) -> Training:
         """How the `published` or `default` recipe trains at an effort, with this study's changes."""

@@ -19,7 +19,7 @@ def load(airports: tuple[str, ...] = ("EWR", "JFK", "LGA"), station: str = "JFK"
 
 
 def departures(records: pd.DataFrame) -> pd.DataFrame:
-    """One row a scheduled departure. Its node is the airport and airline, and its gate time stands in for take-off."""
+    """One row a scheduled departure. An airline counts once per airport, and the gate time stands in for take-off."""
     scheduled = pd.to_datetime(records["time_hour"], utc=True) + pd.to_timedelta(records["minute"], unit="min")
     return pd.DataFrame(
         {
@@ -27,9 +27,7 @@ def departures(records: pd.DataFrame) -> pd.DataFrame:
             "scheduled_time": scheduled,
             "runway_time": scheduled + pd.to_timedelta(records["dep_delay"], unit="min"),
             "flight": records["carrier"] + records["flight"].astype(str),
-            "airline": records["carrier"],
-            "stand": records["origin"] + " " + records["carrier"],
-            "stand_group": records["origin"],
+            "airline": records["origin"] + " " + records["carrier"],
             "other_airport": records["dest"],
             "cancelled": records["dep_time"].isna(),
         }

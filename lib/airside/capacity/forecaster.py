@@ -1,0 +1,134 @@
+"""The default forecast: the flight model's expected timetable, corrected by ST-GTNet, with seeds averaged."""
+
+import logging
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from airside.capacity import bins, calibration
+from airside.capacity.airport import Airport, Periods, build_airport, check_history, known_before, periods_from
+from airside.capacity.batches import Resident, predict
+from airside.capacity.device import best_device
+from airside.capacity.expected import on_the_clock, usual_others
+from airside.capacity.flight_model import FlightModel, fit_flight_model
+from airside.capacity.graph import Nodes, choose_nodes, stand_edges
+from airside.capacity.networks import Layout, Network
+from airside.capacity.panel import Panel, default_panel
+from airside.capacity.selection import apart, keep, selection_targets, shap_importance, top_variables
+from airside.capacity.settings import FLIGHT_MODEL, Settings, Training
+from airside.capacity.training import Weights, build_network, train_network
+from airside.capacity.weather import WeatherScaler, fit_weather
+from airside.errors import InputError
+from airside.parallel import run_jobs
+from airside.splits import split_days
+from airside.tables import has
+
+log = logging.getLogger(__name__)
+VALIDATION_SHARE, MOST_VALIDATION_DAYS = 0.15, 28
+
+
+@dataclass(frozen=True)
+class Forecaster:
+    """Everything that `fit` learns."""
+
+    timezone: str
+    nodes: Nodes
+    edges: np.ndarray
+    scaler: WeatherScaler
+    others: np.ndarray  # hour-of-week mean of movements outside the timetable
+    flight_model: FlightModel | None
+    training: Training
+    variables: list[str]  # the weather that SHAP selected
+    networks: list[Weights]
+    prior: np.ndarray  # the last validation errors, (issue, horizon, direction)
+
+    def expected(self, airport: Airport) -> np.ndarray:
+        """The flight model's forecast before any correction, (issue, node, horizon, direction)."""
+        expected = on_the_clock(self.others, airport.times)
+        if self.flight_model is not None:
+            expected += self.flight_model.expected(airport, self.scaler.apply(airport.weather))
+        return expected
+
+    def panel(self, airport: Airport, expected: np.ndarray | None = None) -> Panel:
+        """The networks' inputs."""
+        weather = keep(self.scaler.apply(airport.weather), self.variables)
+        expected = self.expected(airport) if expected is None else expected
+        return default_panel(airport, expected, weather, {"distance": self.edges})
+
+    def members(self, panel: Panel) -> list[Network]:
+        """The trained networks, ready to forecast."""
+        return [build_network("ST-GTNet", Layout.of(panel), self.training, weights).eval() for weights in self.networks]
+
+    def mean(self, panel: Panel, issues: np.ndarray) -> np.ndarray:
+        """Expected movements, (issue, node, horizon, direction)."""
+        data = Resident(panel, best_device())
+        return np.mean([predict(network, data, issues, exact=True) for network in self.members(panel)], axis=0)
+
+
+def fit_forecaster(
+    flights: pd.DataFrame,
+    stands: pd.DataFrame | None,
+    weather: pd.DataFrame | None,
+    until: pd.Timestamp | None = None,
+    settings: Settings | None = None,
+    effort: str = "full",
+) -> Forecaster:
+    """Fit on clean tables, seeing nothing from `until` on. The last 15% of the days, 28 at most, validate."""
+    settings = settings or Settings()
+    airport, periods = _history(flights, stands, weather, until)
+    scaler = fit_weather(airport.weather, periods.train)
+    if not scaler.columns:
+        log.info("There is no weather for the training period, so the forecast uses none.")
+    scaled = scaler.apply(airport.weather)
+    log.info("Fitting the flight model on %d days.", round(periods.train.sum() / bins.BINS_PER_DAY))
+    model = Forecaster(
+        timezone=str(airport.times.tz),
+        nodes=airport.nodes,
+        edges=stand_edges(airport.nodes.xy, settings.neighbours, settings.max_distance_m),
+        scaler=scaler,
+        others=usual_others(airport, periods.train),
+        flight_model=fit_flight_model(airport, scaled, periods, FLIGHT_MODEL[effort], settings.seed),
+        training=settings.training("default", effort),
+        variables=[],
+        networks=[],
+        prior=np.empty((0, bins.HORIZONS, 2)),
+    )
+    expected = model.expected(airport)
+    if scaler.columns:
+        targets = selection_targets(airport, expected)
+        importance = apart(shap_importance, scaled[periods.train], targets[periods.train])
+        model = replace(model, variables=top_variables(importance, settings.top_features))
+    return _with_networks(model, model.panel(airport, expected), periods, settings.seeds(effort))
+
+
+def _history(
+    flights: pd.DataFrame, stands: pd.DataFrame | None, weather: pd.DataFrame | None, until: pd.Timestamp | None
+) -> tuple[Airport, Periods]:
+    """The airport as known at `until`, up to its last movement: later bins have not happened, and are not zeros."""
+    if until is not None:
+        flights = known_before(flights, until)
+        flights = flights[(flights["scheduled_time"] < until) | flights[["runway_time", "block_time"]].notna().any(axis=1)]
+    check_history(flights, "" if until is None else f" before {until:%Y-%m-%d %H:%M}")
+    if not has(flights, "scheduled_time"):
+        log.info("The flights have no timetable, so the hour-of-week mean and the last days' flights take its place.")
+    first, last, nominal = flights["runway_time"].min(), flights["runway_time"].max(), bins.nominal_times(flights)
+    times = bins.half_hours(first, last)
+    times = times[times + bins.BIN <= last]
+    past = nominal[nominal.between(times[0], last)]
+    share = min(VALIDATION_SHARE, MOST_VALIDATION_DAYS / past.dt.tz_localize(None).dt.normalize().nunique())
+    split = split_days(past, shares=(1 - share, share))
+    airport = build_airport(flights, weather, choose_nodes(flights[nominal < split.validation_start], stands), times)
+    periods = periods_from(airport, split.validation_start, last)
+    if not (len(periods.issues("train")) and np.isin(periods.issues("validation"), calibration.live_issues(airport.totals)).any()):
+        raise InputError("too little history: the last days need at least 15 unbroken hours with flights, to validate on")
+    return airport, periods
+
+
+def _with_networks(model: Forecaster, panel: Panel, periods: Periods, seeds: range) -> Forecaster:
+    log.info("Training ST-GTNet with %d seeds.", len(seeds))
+    common = {"model": "ST-GTNet", "panel": panel, "periods": periods, "training": model.training}
+    trained = run_jobs(train_network, [common | {"seed": seed} for seed in seeds], "default forecast")
+    model, totals = replace(model, networks=[member.weights for member in trained]), panel.counts.sum(axis=1)
+    issues = np.intersect1d(periods.issues("validation"), calibration.live_issues(totals))[-calibration.WINDOW :]
+    return replace(model, prior=calibration.error_scores(model.mean(panel, issues).sum(axis=1), issues, totals))
