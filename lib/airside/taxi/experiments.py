@@ -10,7 +10,7 @@ from airside.taxi.dataset import FEATURE_GROUPS
 from airside.taxi.features import pushback_features
 from airside.taxi.layout import Layout
 from airside.taxi.models import MODELS, Choices, fit_and_predict
-from airside.taxi.scores import score_table
+from airside.taxi.scores import METRICS, score_table
 from airside.taxi.search import best_parameters, search, tuning_problem
 from airside.taxi.settings import Budget, Settings
 from airside.taxi.surface import Surface
@@ -43,7 +43,7 @@ def _predictions(runs: dict[str, tuple[str, pd.DataFrame]], flights: pd.DataFram
 
 
 def pairings(flights: pd.DataFrame, zones: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """The flights of each stand zone and runway zone, or of each runway where there are no zones; thin ones left out."""
+    """The flights of each stand zone and runway zone, or without zones of each runway, if there are enough."""
     labels = zones["stand_zone"] + " stands, " + zones["runway_zone"] + " runway"
     groups = flights.groupby(labels if labels.notna().any() else "runway " + flights["runway"])
     sizes = {name: group["period"][~group["outlier"]].value_counts() for name, group in groups}
@@ -51,19 +51,34 @@ def pairings(flights: pd.DataFrame, zones: pd.DataFrame) -> dict[str, pd.DataFra
 
 
 def compare_pairings(
-    features: pd.DataFrame, groups: dict[str, pd.DataFrame], budget: Budget
+    features: pd.DataFrame, groups: dict[str, pd.DataFrame], budget: Budget, seed: int = 0
 ) -> dict[str, pd.DataFrame]:
     """Table 7: NOA is run and the four models are fitted again on each pairing's own flights."""
     predictions = {}
     for name, flights in groups.items():
-        trials = search(tuning_problem(features, flights), budget.pairing_evaluations, budget.population)
+        trials = search(tuning_problem(features, flights), budget.pairing_evaluations, budget.population, seed=seed)
         predictions[name] = compare_models(features, flights, Choices(best_parameters(trials), budget.svr_rows))
     return predictions
 
 
-def stacked_scores(flights: pd.DataFrame, predictions: dict[str, pd.DataFrame], by: str, against: str) -> pd.DataFrame:
-    """The score tables of several sets of predictions, one under another."""
-    return pd.concat({name: score_table(flights, table, against) for name, table in predictions.items()}, names=[by])
+def pairing_scores(flights: pd.DataFrame, zones: pd.DataFrame, predictions: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Each pairing's scores, its mean `additional` minutes, and whether it `crosses` a corridor."""
+    tables = {}
+    for name, table in predictions.items():
+        rows = table.index.intersection(flights.index)
+        about = {"additional": flights["additional"][rows].mean(), "crosses": int(zones["crosses"][rows].any())}
+        tables[name] = score_table(flights, table, "NOA-XGBoost").assign(**about)
+    if not tables:
+        nothing = pd.MultiIndex.from_arrays([[], []], names=["pairing", "model"])
+        return pd.DataFrame(index=nothing, columns=[*METRICS, "additional", "crosses"], dtype=float)
+    return pd.concat(tables, names=["pairing"])
+
+
+def timing_scores(flights: pd.DataFrame, predictions: dict[str, pd.DataFrame], others: pd.DataFrame) -> pd.DataFrame:
+    """All test flights' scores by timing and model, with gaps to the `default` column of `others`."""
+    joined = predictions | {"at pushback": predictions["at pushback"].join(others)}
+    table = score_table(flights, pd.concat(joined, axis=1, names=["timing", "model"]), ("at pushback", "default"))
+    return table.assign(recipe=["published" if model in MODELS else "default" for _, model in table.index])
 
 
 def simple_forecasts(flights: pd.DataFrame, settings: Settings) -> pd.DataFrame:

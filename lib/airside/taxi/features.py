@@ -31,7 +31,7 @@ def take_off_rate(peers: Peers, memory: float) -> np.ndarray:
 
 
 def projected_wait(peers: Peers) -> np.ndarray:
-    """The wait if the queue is served first come, first served at its recent spacing (Lindley's recursion, unrolled)."""
+    """The wait if the queue is served in order at its recent spacing (Lindley's recursion, unrolled)."""
     ready = np.sort(np.where(peers.taxiing, -peers.overdue.clip(max=0), -np.inf))[:, ::-1]
     behind = np.arange(1, ready.shape[1] + 1, dtype="float32") * peers.spacing[:, None]
     from_last_take_off = (peers.taxiing.sum(1) + 1) * peers.spacing - peers.since[:, 0]

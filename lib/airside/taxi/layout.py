@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from airside.errors import InputError
 from airside.taxi.settings import Settings
 from airside.taxi.unimpeded import DEFAULT_METHOD, METHODS, fit_reference, look_up
 
@@ -44,8 +43,6 @@ class Layout:
 def learn_layout(flown: pd.DataFrame, stands: pd.DataFrame | None) -> Layout:
     """From departures that have taken off, and the stands table if there is one."""
     reference = fit_reference(METHODS[DEFAULT_METHOD], flown, Settings())
-    if "airport" not in set(reference["level"]):
-        raise InputError("hardly any departure takes off within 120 minutes of its block_time; check the two columns")
     listed = pd.concat([table[["stand", "stand_group"]] for table in (flown, stands) if table is not None]).dropna()
     runways = flown.dropna(subset="runway")
     usual = runways.groupby("stand_group")["runway"].agg(lambda names: names.mode().iloc[0]).to_dict()

@@ -41,3 +41,12 @@ def _tree_minutes(regressor: Regressor, features: pd.DataFrame) -> pd.DataFrame:
 def _theme(column: str) -> str:
     group = column.partition(".")[0]
     return THEMES.get(column, THEMES.get(group, group))
+
+
+def examples(model: Forecaster, surface: Surface, forecast: pd.DataFrame, count: int = 60) -> pd.DataFrame:
+    """Flights spread evenly from the longest forecast to the shortest, with a label, the outcome and the reasons."""
+    ranked = forecast.sort_values("taxi_out", ascending=False, kind="stable")
+    chosen = ranked.iloc[:: max(len(ranked) // count, 1)]
+    label = chosen["flight"].fillna("a departure") + chosen["block_time"].dt.strftime(" at %H:%M on %d %b")
+    about = chosen[["taxi_out", "low", "high"]].assign(label=label, actual=surface.departures["taxi_out"])
+    return about.join(explain(model, surface, chosen.index))

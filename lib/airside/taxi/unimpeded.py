@@ -89,7 +89,7 @@ METHODS = {
     "EUROCONTROL 2015": Method(_eurocontrol_2015),
     "EUROCONTROL 2023": Method(_eurocontrol_2023, ("stand and runway", *BY_PAIR)),
 }
-DEFAULT_METHOD = "EUROCONTROL 2023"
+DEFAULT_METHOD = "20th percentile"  # the closest to the simulator's truth
 SIMPLE_FORECASTS = {"fixed time": Method(_percentile(0.5), ("airport",)), "pair median": Method(_percentile(0.5))}
 
 

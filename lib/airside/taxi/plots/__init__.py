@@ -1,0 +1,1 @@
+"""The figures of notebooks 08 to 10."""

@@ -1,0 +1,121 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from airside.errors import InputError
+from airside.tables import clean_table
+from airside.taxi import forecaster, reasons, slots
+from airside.taxi.explorer import explorer
+from airside.taxi.features import pushback_features
+from airside.taxi.layout import learn_layout
+from airside.taxi.scores import interval_table
+from airside.taxi.surface import build_surface, known_before
+
+TICK = pd.Timedelta(seconds=1)
+
+
+def test_queue_features_by_hand(small_surface):
+    taxis = [(-200, None), (0, 10), (5, None), (12, 20), (16, 40), (18, 30), (20, 20), (21, 31)]
+    surface = small_surface(taxis, runway=["01"] * 5 + ["19", "01", "01"])
+    layout = learn_layout(surface.departures.assign(taxi_out=10.0), None)
+    seen = pushback_features(surface, layout, np.array([6])).iloc[0]
+    # At minute 20 the first flight is stale, the fourth has just left, and the last has not yet moved.
+    assert seen[["airport.queue", "runway.queue"]].tolist() == [3, 2]
+    assert seen[["runway.backlog", "runway.oldest", "runway.last_ready"]].tolist() == [5, 5, -4]
+    assert seen[["runway.since_last", "runway.last_excess"]].tolist() == [0, -2]  # its own take-off is not among them
+
+
+@pytest.mark.parametrize("place", [0, 333, 1500])
+def test_blanking_everything_after_off_block_changes_nothing(simulated, model, forecast, place):
+    moment, weather = forecast.block_time.iloc[place], simulated["weather"]
+    log = known_before(simulated["flights"], moment + TICK).assign(cancelled=False)
+    waiting = log.block_time.isna() & log.runway_time.isna()
+    log = log.assign(runway=log.runway.mask(waiting), route=log.route.mask(waiting)).sample(frac=1, random_state=0)
+    live = build_surface(clean_table("flights", log, "Asia/Shanghai"), weather[weather.time <= moment])
+    assert live.departures.end.iloc[-1:].isna().all()
+    expected = forecast[forecast.block_time == moment]
+    pd.testing.assert_frame_equal(forecaster.predict(model, live, moment), expected, rtol=1e-12)
+
+
+def test_fit_sees_nothing_from_until_on(simulated, cut):
+    flights = simulated["flights"]
+    later = {
+        name: flights[name] + (flights[name] >= cut) * pd.Timedelta(minutes=17)
+        for name in ("block_time", "runway_time")
+    }
+    weather = simulated["weather"]
+    foggy = weather.assign(visibility_m=weather.visibility_m.mask(weather.time >= cut, 50))
+    one, other = (
+        forecaster.fit(log, None, sky, cut, 5) for log, sky in ((flights, weather), (flights.assign(**later), foggy))
+    )
+    assert (one.layout, one.regressor.level, one.misses) == (other.layout, other.regressor.level, other.misses)
+    assert one.regressor.boosters["greedy"].dump_model() == other.regressor.boosters["greedy"].dump_model()
+
+
+def test_the_forecast_beats_the_pair_median_and_its_intervals_cover(flown, forecast, cut):
+    test = flown[flown.block_time >= cut]
+    medians = test.groupby(["stand_group", "runway"]).taxi_out.transform("median")
+    table = interval_table(test, forecast)
+    assert table.MAE["all", "flights"] < 0.75 * (test.taxi_out - medians).abs().mean()
+    assert 0.87 < table.coverage["all", "flights"] < 0.93
+    assert table.width["delay", "congested hours"] > 1.5 * table.width["delay", "quiet hours"]
+    assert ((forecast.low >= 0) & (forecast.low <= forecast.taxi_out) & (forecast.taxi_out <= forecast.high)).all()
+
+
+def test_intervals_recover_after_a_drift(simulated, model, cut):
+    flights = simulated["flights"]
+    extra = pd.to_timedelta(np.random.default_rng(0).integers(0, 20, len(flights)), unit="min")
+    drifted = (flights.direction == "departure") & (flights.block_time >= cut)
+    surface = build_surface(
+        flights.assign(runway_time=flights.runway_time + pd.Series(extra) * drifted.astype(int)), simulated["weather"]
+    )
+    forecast = forecaster.predict(model, surface, cut + pd.Timedelta(days=4))
+    table = interval_table(surface.departures.dropna(subset="end"), forecast)
+    assert 0.87 < table.coverage["all", "flights"] < 0.93
+
+
+@pytest.mark.parametrize("value", ["never seen", None])
+@pytest.mark.parametrize("columns", [["stand", "stand_group"], ["runway"], ["airline", "flight", "route"]])
+def test_unseen_and_blank_names_get_sensible_forecasts(simulated, model, cut, columns, value):
+    flights = simulated["flights"].copy()
+    flights.loc[flights.index[::7], columns] = value
+    surface = build_surface(flights, simulated["weather"])
+    forecast = forecaster.predict(model, surface, cut, cut + pd.Timedelta(days=2))
+    changed = surface.departures.loc[forecast.index]
+    changed = changed[changed[columns[0]].fillna("never seen") == "never seen"]
+    assert forecast.iloc[:, 2:].notna().all(axis=None)
+    assert (forecast.taxi_out - changed.taxi_out).abs().mean() < 6
+
+
+def test_reasons_add_up_and_name_the_cause(model, surface, forecast):
+    examples = reasons.examples(model, surface, forecast, 200)
+    steps = examples.loc[:, "unimpeded":]
+    np.testing.assert_allclose(steps.sum(axis=1), examples.taxi_out)
+    assert steps["usual wait"].std() < 0.2 * examples.taxi_out.std()  # so the remainder hides nothing
+    restricted = surface.departures.restricted[examples.index]
+    assert steps.route[restricted].mean() > steps.route[~restricted].mean() + 2
+
+
+def test_the_explorer_redraws_for_another_flight(model, surface, forecast):
+    widget = explorer({"taxi_examples": reasons.examples(model, surface, forecast, 3)}.get)
+    first = bytes(widget.children[1].value)
+    widget.children[0].children[0].index = 1
+    assert bytes(widget.children[1].value) != first
+
+
+def test_slots_are_met_as_often_as_promised(model, surface, flown, cut):
+    table = slots.backtest(model, surface, flown.index[flown.block_time >= cut + pd.Timedelta(days=3)], 30, [0.5, 0.9])
+    assert table.met.tolist() == pytest.approx([0.5, 0.9], abs=0.05)
+
+
+def test_slot_advice_uses_only_what_is_known_when_asked(simulated, model, forecast):
+    flight = forecast.iloc[700]
+    asked = flight.block_time - pd.Timedelta(minutes=20)
+    question = (simulated["weather"], flight.flight, asked, asked + pd.Timedelta(minutes=75))
+    advice = slots.advise(model, simulated["flights"], *question)
+    assert advice.equals(slots.advise(model, known_before(simulated["flights"], asked + TICK), *question))
+    assert advice.feasible.item()
+    assert slots.advise(model, simulated["flights"], *question, 0.5).off_block.item() > advice.off_block.item()
+    assert not slots.advise(model, simulated["flights"], *question[:3], asked + 60 * TICK).feasible.item()
+    with pytest.raises(InputError, match="no departure 'ZZ1'"):
+        slots.advise(model, simulated["flights"], None, "ZZ1", *question[2:])

@@ -1,0 +1,58 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from airside.taxi import reports
+from airside.taxi.settings import Settings
+from airside.taxi.unimpeded import DEFAULT_METHOD, METHODS, fit_reference, look_up
+
+
+def airport_minutes(method, flights, **settings):
+    return fit_reference(METHODS[method], flights, Settings(**settings)).set_index("level").minutes["airport"]
+
+
+def test_regressions_are_read_at_one_departure_and_no_arrival(flown):
+    assert airport_minutes("paper", flown.assign(taxi_out=9 + 2 * flown.D2 + 0.5 * flown.A2)) == pytest.approx(11)
+    queued = flown.assign(taxi_out=7 + 3 * (flown.D1 + flown.D3) + flown.A1 + flown.A3)
+    assert airport_minutes("FAA", queued) == pytest.approx(10)
+    assert airport_minutes("paper", flown.assign(A2=0.0, taxi_out=9 + 2 * flown.D2)) == pytest.approx(11)
+
+
+def test_percentiles_by_hand(flown):
+    flights = flown.head(111).assign(taxi_out=[*range(101), *[500] * 10])
+    assert airport_minutes("20th percentile", flights) == 22
+    assert airport_minutes("EUROCONTROL 2023", flights) == 10  # taxis over 120 minutes are left out
+    assert fit_reference(METHODS["EUROCONTROL 2023"], flights.head(60), Settings()).empty  # six at or below it
+
+
+def test_eurocontrol_2015_by_hand(flown):
+    # Saturation is 60 movements an hour x 10 minutes / 60 = 10, so congestion may reach 5, or 6 at a major hub.
+    flights = flown.head(60).assign(
+        throughput=60,
+        taxi_out=np.repeat([10, 14, 30], [15, 20, 25]),
+        congestion=np.repeat([5, 6, 0], [15, 20, 25]),
+        hour=np.repeat([12, 12, 23], [15, 20, 25]),
+    )
+    assert airport_minutes("EUROCONTROL 2015", flights) == 10
+    assert airport_minutes("EUROCONTROL 2015", flights, major_hub=True) == 14
+
+
+def test_thin_and_unseen_groups_fall_back_visibly(flown):
+    flights = flown.head(45).assign(stand_group=["A"] * 40 + ["B"] * 5, runway="01", taxi_out=[10.0] * 40 + [30.0] * 5)
+    asked = flights.head(4).assign(stand_group=["A", "B", "A", "new"], runway=["01", "01", "new", None])
+    found = look_up(fit_reference(METHODS["20th percentile"], flights, Settings()), asked)
+    assert found.level.tolist() == ["pair", "runway", "stand group", "airport"]
+    assert found.minutes.tolist() == [10] * 4
+
+
+def test_the_default_is_closest_to_the_truth_and_the_paper_absorbs_queueing(simulated, flown):
+    references = {name: fit_reference(method, flown, Settings()) for name, method in METHODS.items()}
+    table = reports.method_table(references, flown, reports.true_minutes(flown, simulated["true_unimpeded"]))
+    assert table.MAE.idxmin() == DEFAULT_METHOD
+    assert table.MAE[DEFAULT_METHOD] < 0.7 < table.bias["paper"]
+
+
+def test_the_report_accounts_for_every_flight_and_keeps_negative_times(flown):
+    reference = pd.DataFrame({"level": ["airport"], "minutes": [14.0]})
+    totals = reports.additional_report(flown, reference).groupby("by")[["flights", "total"]].sum()
+    assert totals.to_numpy().tolist() == [[len(flown), (flown.taxi_out - 14).sum()]] * 3
