@@ -63,7 +63,7 @@ def fetch(
 
 
 def fetch_table(folder: str, name: str, url: str, kept: str, extract: Callable[[Path], pd.DataFrame]) -> pd.DataFrame:
-    """The table that `extract` takes from a large public file. Only that table is cached, as the Parquet file `kept`."""
+    """The table that `extract` takes from a large public file. Only that table is cached, as the file `kept`."""
     if local_folder(folder):
         return extract(fetch(folder, name, url))
     table = cache_folder(folder) / kept

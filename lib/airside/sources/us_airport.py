@@ -4,6 +4,7 @@ BTS On-Time covers the domestic flights of the larger carriers, and has no stand
 """
 
 import hashlib
+import logging
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -31,19 +32,22 @@ PEERS = (
     *("LAX", "LGA", "MCO", "MDW", "MEM", "MIA", "MSP", "ORD", "PHL", "PHX", "SAN", "SEA", "SFO", "SLC", "TPA"),
 )
 
+log = logging.getLogger(__name__)
+
 
 def load(airport: str, year: int, months: int = 12, peers: Sequence[str] = PEERS) -> dict[str, pd.DataFrame]:
-    """Flights and weather for the first `months` of a year, and all the monthly traffic of the airport and its peers."""
+    """Flights and weather for the first `months` of a year, and the monthly traffic of the airport and its peers."""
     if not 1 <= months <= 12:
         raise InputError(f"months counts the year's first months, from 1 to 12, not {months}")
     about = airports.in_the_us(airport)
     start = pd.Timestamp(year, 1, 1).tz_localize(about["tz"])
     end = start + pd.DateOffset(months=months)
-    return {
+    tables = {
         "flights": flights(about["iata"], start, end),
         "weather": weather(about["icao"], start, end),
         "monthly": monthly([about["iata"], *peers]),
     }
+    return {kind: table for kind, table in tables.items() if not table.empty}
 
 
 def flights(code: str, start: pd.Timestamp, end: pd.Timestamp) -> pd.DataFrame:
@@ -77,7 +81,10 @@ def weather(station: str, start: pd.Timestamp, end: pd.Timestamp) -> pd.DataFram
     url = f"{METAR_URL}?{urlencode(query, doseq=True)}"
     file = fetch(FOLDER, name, url, check=lambda reply: open_sheet(reply, Vocabulary("weather", {"metar": "metar"})))
     if len(file.read_bytes().splitlines()) < 2:
-        return pd.DataFrame(columns=COLUMNS["weather"])
+        log.warning(
+            "The Iowa Environmental Mesonet has no report from %s in that time, so there is no weather", station
+        )
+        return pd.DataFrame()
     return read_table("weather", file)
 
 

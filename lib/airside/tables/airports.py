@@ -12,7 +12,7 @@ from airside.errors import InputError
 def _directory() -> dict[str, Any]:
     import airportsdata
 
-    airports = airportsdata.load().values()
+    airports: Any = airportsdata.load().values()
     return {airport[code]: airport for code in ("lid", "icao", "iata") for airport in airports if airport[code]}
 
 

@@ -1,13 +1,14 @@
 """Calendar dates and months, however they are spelled. Day and month are never swapped on a guess."""
 
 import re
+import unicodedata
 from datetime import date
 
 import pandas as pd
 
 from airside.errors import InputError
 from airside.tables.schema import refuse
-from airside.tables.values import text
+from airside.tables.values import by_distinct, text
 
 EXCEL_EPOCH = pd.Timestamp("1899-12-30")
 _NAMES = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -43,16 +44,14 @@ def date_order(
 
 def days(values: pd.Series, order: str) -> pd.Series:
     """Midnight of each date in a text column, without a zone."""
-    codes, spellings = pd.factorize(values)
-    parsed = pd.DatetimeIndex([*(_day(spelling, order) for spelling in spellings), None], dtype="datetime64[us]")
-    result = pd.Series(parsed.take(codes), index=values.index, name=values.name)
+    result = by_distinct(values, lambda few: pd.Series([_day(day, order) for day in few], dtype="datetime64[us]"))
     refuse(values, values.notna() & result.isna(), "is not a date such as 2023-03-31")
     return result
 
 
 def date_text(values: pd.Series) -> pd.Series:
     """A column of dates as text, without the time of day that spreadsheets append."""
-    return text(values).str.replace(_MIDNIGHT, "", regex=True)
+    return by_distinct(values, lambda few: text(few).str.replace(_MIDNIGHT, "", regex=True))
 
 
 def months(values: pd.Series, years: pd.Series | None = None, order: str | None = None) -> pd.Series:
@@ -60,19 +59,17 @@ def months(values: pd.Series, years: pd.Series | None = None, order: str | None 
     values = date_text(values)
     if years is not None:
         bare = values.str.fullmatch(r"\d{1,2}(?:\.0+)?|[A-Za-z]+\.?")
-        year = text(years).str.replace(r"\.0+$|[ ,.]", "", regex=True)
+        year = text(years).str.replace(r"\.0$|[^\w]", "", regex=True).fillna("without a year")
         values = values.mask(bare, values.str.replace(r"\.0+$", "", regex=True) + " " + year).rename(values.name)
     order = date_order([values], order, monthly=True)
-    codes, spellings = pd.factorize(values)
-    parsed = pd.DatetimeIndex([*(_month(spelling, order) for spelling in spellings), None], dtype="datetime64[us]")
-    result = pd.Series(parsed.take(codes).to_period("M"), index=values.index, name=values.name)
+    result = by_distinct(values, lambda few: pd.Series([_month(day, order) for day in few], dtype="datetime64[us]"))
     refuse(values, result.isna(), "is not a month such as 2023-03")
-    return result
+    return result.dt.to_period("M")
 
 
 def _parts(spelling: str) -> tuple[list[str], int | None]:
     """The numbers in a date, and the month if it is given by name."""
-    spelling = _WEEKDAY.sub("", spelling.lower())
+    spelling = _WEEKDAY.sub("", unicodedata.normalize("NFKC", spelling).lower())
     named = [_NAMES.index(word[:3]) + 1 for word in re.findall("[a-z]+", spelling) if word[:3] in _NAMES]
     return re.findall("[0-9]+", spelling), named[0] if named else None
 

@@ -9,9 +9,9 @@ import pandas as pd
 from airside.tables import times, values
 from airside.tables.schema import (
     COLUMNS,
-    Conventions,
     FLIGHT_TEXT,
     FLIGHT_TIMES,
+    Conventions,
     check_span,
     drop,
     refuse,
@@ -31,7 +31,7 @@ def clean_flights(frame: pd.DataFrame, conventions: Conventions) -> pd.DataFrame
     """One row a movement, ordered by the timetable, or by the first actual time where there is none."""
     require(frame, ["direction", "runway_time"])
     given = frame.reindex(columns=COLUMNS["flights"])
-    table = pd.DataFrame({name: values.text(given[name]) for name in FLIGHT_TEXT})
+    table = pd.DataFrame({name: values.names(given[name]) for name in FLIGHT_TEXT})
     table["direction"] = values.words(given["direction"], DIRECTIONS, "arrival or departure")
     refuse(table["direction"], table["direction"].isna(), "is not arrival or departure")
     table["aircraft_class"] = values.words(table["aircraft_class"], _CLASSES, "an ICAO code letter, A to F")
@@ -113,7 +113,11 @@ def _without_duplicates(table: pd.DataFrame) -> pd.DataFrame:
     most = known.groupby([again[name] for name in identity], dropna=False).transform("max")
     superseded = again["scheduled_time"].notna() & (known < most)
     unwanted = (repeat | superseded).reindex(table.index, fill_value=False)
-    return drop("flights", table, unwanted, "duplicates")
+    # A flight that flew twice is two movements but one timetable entry, as it was before either had happened.
+    flown = again[~(repeat | superseded)].dropna(subset="scheduled_time").sort_values(_ACTUAL)
+    second = flown.duplicated(identity).reindex(table.index, fill_value=False)
+    report("flights", second, "dropped the scheduled time of a flight's second movement")
+    return drop("flights", table.assign(scheduled_time=table["scheduled_time"].mask(second)), unwanted, "duplicates")
 
 
 def _without_codeshares(table: pd.DataFrame) -> pd.DataFrame:

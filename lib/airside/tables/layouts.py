@@ -4,6 +4,7 @@ import pandas as pd
 
 from airside.tables import airports, metar, on_time, values
 from airside.tables.flights import DIRECTIONS
+from airside.tables.names import key
 from airside.tables.schema import FLIGHT_TIMES, Conventions, drop
 from airside.tables.sheets import Sheet
 
@@ -72,7 +73,7 @@ def _share_an_airport(cells: pd.DataFrame) -> bool:
 
 
 def _at_one_airport(cells: pd.DataFrame, departs: pd.Series, airport: str | None) -> pd.DataFrame:
-    origin, destination = values.text(cells["origin"]), values.text(cells["destination"])
+    origin, destination = values.names(cells["origin"]), values.names(cells["destination"])
     if "other_airport" not in cells:
         cells = cells.assign(other_airport=destination.where(departs, origin))
     near = origin.where(departs, destination)
@@ -84,8 +85,8 @@ def _at_one_airport(cells: pd.DataFrame, departs: pd.Series, airport: str | None
 
 def weather(sheet: Sheet, airport: str | None, conventions: Conventions) -> pd.DataFrame:
     """One station's reports in our units. From IEM and AWC the raw text is decoded, in place of their own decoding."""
-    cells = sheet.cells
-    if "metar" in cells and (sheet.header("time") == "valid" or sheet.header("metar") == "raw_text"):
+    cells = sheet.cells if "time" in sheet.cells else sheet.cells.rename(columns={"date": "time"})
+    if "metar" in cells and (key(sheet.header("time")) == "valid" or key(sheet.header("metar")) == "rawtext"):
         cells = cells.filter(regex="^(time|metar|station|precipitation_..)$")
     for theirs, (ours, factor, shift) in _UNITS.items():
         if theirs in cells and ours not in cells:
@@ -94,7 +95,7 @@ def weather(sheet: Sheet, airport: str | None, conventions: Conventions) -> pd.D
                 **{ours: (values.numbers(written.to_frame(), [theirs])[theirs] * factor + shift).round(2)}
             )
     reports = values.text(cells.reindex(columns=["metar"])["metar"])
-    station = values.text(cells["station"]) if "station" in cells else metar.stations(reports)
+    station = values.names(cells["station"]) if "station" in cells else metar.stations(reports)
     if station.nunique() > 1 and airport != EVERY_STATION:
         here = airports.choose(station.to_frame(), airport)
         return drop("weather", cells, station != here, "other stations' reports")
@@ -107,7 +108,7 @@ def monthly(sheet: Sheet, airport: str | None, conventions: Conventions) -> pd.D
     for name in ("passengers", "cargo"):
         if name in cells and f"free_{name}" in cells:
             cells = cells.assign(**{name: values.numbers(cells, [name, f"free_{name}"]).sum(axis=1, min_count=1)})
-    if sheet.header("flights").lower() in ("departures_performed", "decolagens"):
+    if key(sheet.header("flights")) in ("departuresperformed", "decolagens"):
         return cells.assign(segment=cells.index)
     return cells
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from airside.tables import dates, values
-from airside.tables.schema import COLUMNS, Conventions, MONTHLY_NUMBERS, check_span, drop, log, refuse, require
+from airside.tables.schema import COLUMNS, MONTHLY_NUMBERS, Conventions, check_span, drop, log, refuse, require
 
 _KEY = ["airport", "month"]
 
@@ -16,9 +16,9 @@ def clean_monthly(frame: pd.DataFrame, conventions: Conventions) -> pd.DataFrame
     for name in MONTHLY_NUMBERS:
         refuse(table[name], table[name] < 0, "is negative")
     table["month"] = dates.months(frame["month"], frame.get("year"), conventions.date_order)
-    check_span("monthly", table["month"])
+    _check_years(table["month"])
     for end in ends:
-        table[end] = values.text(frame[end])
+        table[end] = values.names(frame[end])
         refuse(table[end], table[end].isna(), "is not an airport")
     labels = frame[[name for name in frame if name not in table and name != "year"]].astype("str")
     if ends == ["airport"]:  # a column that differs in most rows is a row number or a measure, not a part's label
@@ -28,6 +28,16 @@ def clean_monthly(frame: pd.DataFrame, conventions: Conventions) -> pd.DataFrame
         _check_parts(table, labels.loc[table.index])
     both = pd.concat([table[["month", *MONTHLY_NUMBERS]].assign(airport=table[end]) for end in ends])
     return both.groupby(_KEY, as_index=False).sum(min_count=1)[COLUMNS["monthly"]]
+
+
+def _check_years(months: pd.Series) -> None:
+    """Refuse a row or two in a year with no other within five of it."""
+    check_span("monthly", months)
+    rows = months.dt.year.value_counts()
+    lone = [year for year, count in rows.items() if count <= 2 and (abs(rows.index - year) <= 5).sum() == 1]
+    refuse(
+        months, months.dt.year.isin(lone) & (len(months) > 12), "is far from every other month. Is the year mistyped?"
+    )
 
 
 def _check_parts(table: pd.DataFrame, labels: pd.DataFrame) -> None:

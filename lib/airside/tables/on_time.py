@@ -29,10 +29,13 @@ def movements(cells: pd.DataFrame, airport: str | None, conventions: Conventions
     """Departures, arrivals and diversions at one airport, in its own zone. An arrival that never came is cancelled."""
     if any(name not in cells for name in _NEEDED) or not {"wheels_off", "wheels_on", "taxi_out"} & set(cells):
         raise InputError("BTS On-Time data needs the fields Origin, Dest, CRSDepTime, and WheelsOff and WheelsOn")
+    cells = cells.assign(origin=values.names(cells["origin"]), destination=values.names(cells["destination"]))
     here = airports.choose(cells[["origin", "destination"]], airport)
     zone = _zone(here, conventions.timezone)
     rows = cells[touches(cells, here)]
-    rows = rows.assign(**values.numbers(rows, _MINUTES), due=_scheduled_departure(rows, zone, conventions))
+    rows = rows.assign(
+        **values.numbers(rows, _MINUTES, conventions.separator), due=_scheduled_departure(rows, zone, conventions)
+    )
     parts = [_departures(rows[rows["origin"] == here], zone), _arrivals(rows[rows["destination"] == here], zone)]
     for stop in ("div1", "div2"):
         parts += _diversions(rows[_column(rows, f"{stop}_airport") == here], stop, zone)
@@ -40,15 +43,19 @@ def movements(cells: pd.DataFrame, airport: str | None, conventions: Conventions
 
 
 def _zone(code: str, otherwise: str | None) -> str:
-    known = airports.lookup(code)
-    if not known and not otherwise:
-        raise InputError(f"the time zone of {code} is unknown: give --timezone")
-    return known["tz"] if known else otherwise
+    if zone := (airports.lookup(code) or {}).get("tz", otherwise):
+        return zone
+    raise InputError(f"the time zone of {code} is unknown: give --timezone")
 
 
 def _column(rows: pd.DataFrame, *names: str) -> pd.Series:
     """The first of the columns that the file has, as text; the web form lets one leave any out."""
     return values.text(rows.reindex(columns=[next((name for name in names if name in rows), names[0])]).iloc[:, 0])
+
+
+def _ungrouped(whole: pd.Series) -> pd.Series:
+    """A whole number as digits alone, where a spreadsheet has made it 1,345 or 1345.0."""
+    return whole.str.replace(r"^(\d)\D(\d{3})$", r"\1\2", regex=True).str.replace(r"[.,]00?$", "", regex=True)
 
 
 def _minutes(amount: pd.Series) -> pd.Series:
@@ -58,15 +65,15 @@ def _minutes(amount: pd.Series) -> pd.Series:
 def _clock(rows: pd.DataFrame, name: str) -> pd.Series:
     """hhmm as time since midnight; spreadsheets drop the leading zeros."""
     written = _column(rows, name).str.replace(r"^(\d\d?):(\d\d)(?::00)?$", r"\1\2", regex=True)
-    hhmm = values.numbers(written.to_frame(), [name])[name]
-    refuse(written, (hhmm < 0) | (hhmm > 2400) | (hhmm % 100 >= 60), "is not a time as hhmm")
+    hhmm = values.numbers(_ungrouped(written).to_frame(), [name])[name]
+    refuse(written, (hhmm < 0) | (hhmm > 2400) | (hhmm % 100 >= 60) | (hhmm % 1 > 0), "is not a time as hhmm")
     return _minutes(hhmm // 100 * 60 + hhmm % 100)
 
 
 def _scheduled_departure(rows: pd.DataFrame, zone: str, conventions: Conventions) -> pd.Series:
     """In UTC, from the origin's own zone, which matters across the date line."""
     if {"year", "month", "day_of_month"} <= set(rows):
-        parts = [_column(rows, name).str.removesuffix(".0") for name in ("year", "month", "day_of_month")]
+        parts = [_ungrouped(_column(rows, name)) for name in ("year", "month", "day_of_month")]
         written = (parts[0] + "-" + parts[1] + "-" + parts[2]).rename("day_of_month")
     else:
         written = dates.date_text(_column(rows, "date"))
@@ -91,7 +98,7 @@ def _nearest(rows: pd.DataFrame, name: str, estimate: pd.Series, zone: str) -> p
 
 def _movement(rows: pd.DataFrame, direction: str, **columns: pd.Series) -> pd.DataFrame:
     airline = _column(rows, "bts_airline", "airline")
-    flight = airline.fillna("") + _column(rows, "bts_number", "flight").str.removesuffix(".0")
+    flight = airline.fillna("") + _ungrouped(_column(rows, "bts_number", "flight"))
     other = rows["origin" if direction == "arrival" else "destination"]
     common = {"direction": direction, "flight": flight, "airline": airline, "other_airport": other, "cancelled": False}
     return pd.DataFrame(common | columns, index=rows.index)

@@ -21,7 +21,7 @@ _TOTAL = r"(?i)(grand )?(totals?|sum)\b.*"
 
 @dataclass
 class Sheet:
-    """A file's cells under our names, indexed by row number. `positions` places each name among the file's `headers`."""
+    """A file's cells under our names, indexed by row number. `positions` places each name among its `headers`."""
 
     cells: pd.DataFrame
     headers: list[str]
@@ -103,7 +103,7 @@ def _cells(body: bytes, separator: str, width: int, positions: list[int], header
     if ragged:
         cells = pd.concat([cells, _ragged(ragged, separator, width, positions)]).sort_index()
     for _, column in cells.items():
-        if (broken := column.str.contains(f"\n[^\n]*[{separator}].*[{separator}]")).any():
+        if b'"' in body and (broken := column.str.contains(f"\n[^\n]*[{separator}].*[{separator}]")).any():
             raise InputError(f"row {broken.idxmax()} opens a quotation mark that it never closes")
     return pd.DataFrame({position: column.str.strip() for position, column in cells.items()})
 
@@ -131,7 +131,7 @@ def _data_rows(cells: pd.DataFrame, headers: list[str], kind: str) -> pd.DataFra
     filled, first = (cells != "").sum(axis=1), cells[0]
     total = first.str.fullmatch(_TOTAL)
     alone = (filled == 1) & (first != "")
-    note = alone & (first.str.contains("[ :]") | (filled.shift() == 0))
+    note = alone & (first.str.contains(r"(?i)[a-z]{2}[ :]|^\W+$") | (filled.shift() == 0))
     below = ((filled == 0) | note | total)[::-1].cummin()[::-1]
     again = pd.DataFrame({n: cells[n] == headers[n].strip() for n in cells.columns[-2:]}).all(axis=1)
     unwanted = below | again | (alone & first.str.startswith("#"))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from airside.errors import InputError
 from airside.tables import values
-from airside.tables.schema import COLUMNS, Conventions, MAX_STANDS, drop, has, log, refuse, report, require
+from airside.tables.schema import COLUMNS, MAX_STANDS, Conventions, drop, has, log, refuse, report, require
 
 EARTH_RADIUS_M = 6_371_000
 _SEXAGESIMAL = (
@@ -15,13 +15,18 @@ _SEXAGESIMAL = (
 
 def clean_stands(frame: pd.DataFrame, conventions: Conventions) -> pd.DataFrame:
     """One row a stand, by name, with x (east) and y (north) in metres wherever there are coordinates."""
-    require(frame, ["stand", "latitude", "longitude"], ["stand", "x", "y"], ["stand", "stand_group"], ["stand", "zone"])
+    require(frame, ["stand"])
+    if not frame.columns.isin(["stand_group", "zone"]).any():
+        require(frame, ["latitude", "longitude"], ["x", "y"])
+    for pair in (["latitude", "longitude"], ["x", "y"]):
+        if frame.columns.isin(pair).any():
+            require(frame, pair)
     if len(frame) > MAX_STANDS:
         raise InputError(f"{len(frame):,} stands are more than the limit of {MAX_STANDS:,}")
     given = frame.reindex(columns=COLUMNS["stands"])
     given = given.assign(latitude=_degrees(given["latitude"]), longitude=_degrees(given["longitude"]))
     table = values.numbers(given, ["latitude", "longitude", "x", "y"], conventions.separator)
-    table = table.assign(**{name: values.text(given[name]) for name in ("stand", "stand_group", "zone")})
+    table = table.assign(**{name: values.names(given[name]) for name in ("stand", "stand_group", "zone")})
     refuse(table["stand"], table["stand"].isna(), "is not a stand's name")
     refuse(table["latitude"], table["latitude"].abs() > 90, "is not a latitude. Are latitude and longitude swapped?")
     refuse(table["longitude"], table["longitude"].abs() > 180, "is not a longitude")

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from airside.errors import InputError
 from airside.tables import dates
 from airside.tables.schema import refuse, report
-from airside.tables.values import text
+from airside.tables.values import by_distinct, text
 
 _MOMENT = (
-    r"(?i)^(?:(?P<date>.*?\d\.?)(?:T|_|,?\s+(?:at\s+)?))??"
+    r"(?i)^(?:(?P<date>.*?\d[.日]?)(?:T|_|,?\s+(?:at\s+)?))??"
     r"(?P<hour>\d{1,2})[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?\s*(?:(?P<half>[ap])\.?m\.?)?"
     r"\s*(?P<utc>Z|UTC|GMT)?\s*(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$"
 )
@@ -153,14 +153,14 @@ def _pieces(values: pd.Series) -> pd.DataFrame:
     """Each cell's date (text), time of day and UTC offset."""
     values = text(values)
     codes, distinct = pd.factorize(values)
-    spellings = _from_numbers(pd.Series(distinct, dtype="str").str.replace("[\u00a0\u202f]", " ", regex=True))
-    for pattern, replacement in _RESPELLINGS:
-        spellings = spellings.str.replace(pattern, replacement, regex=True)
+    spellings = pd.Series(distinct, dtype="str")
+    if (odd := ~spellings.str.contains(r"(?:^|[T _])\d\d?:") | ~spellings.str.isascii()).any():
+        spellings = spellings.mask(odd, _respelled(spellings[odd]))
     found = pc.extract_regex(pa.chunked_array(pa.array(spellings)).combine_chunks(), _MOMENT)
     parts = pd.DataFrame(
         {field.name: part.to_pandas() for field, part in zip(found.type, found.flatten(), strict=True)}
     )
-    parts = parts.astype("str").replace("", None)
+    parts = parts.astype("str").mask(parts == "")
     pieces = pd.DataFrame({"date": parts["date"].astype("str"), "clock": _clock(parts), "offset": _offset(parts)})
     bare = parts["hour"].isna() & spellings.str.fullmatch(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}")
     if bare.mean() < 0.5:  # spreadsheets write midnight as the date alone
@@ -170,8 +170,9 @@ def _pieces(values: pd.Series) -> pd.DataFrame:
     return pieces
 
 
-def _from_numbers(spellings: pd.Series) -> pd.Series:
-    """Spreadsheet day numbers (local) and Unix seconds or milliseconds (UTC), respelled as ISO 8601."""
+def _respelled(spellings: pd.Series) -> pd.Series:
+    """With colons in the time of day; also from spreadsheet day numbers (local) and Unix times (UTC)."""
+    spellings = spellings.str.normalize("NFKC")
     for form, unit, origin, suffix in [
         (r"[2-7]\d{4}(?:[.,]\d+)?", "D", dates.EXCEL_EPOCH, ""),
         (r"1\d{9}(?:\.\d+)?", "s", "unix", "Z"),
@@ -180,11 +181,13 @@ def _from_numbers(spellings: pd.Series) -> pd.Series:
         if (found := spellings.str.fullmatch(form)).any():
             moments = pd.to_datetime(spellings[found].str.replace(",", ".").astype(float), unit=unit, origin=origin)
             spellings = spellings.mask(found, moments.dt.round("s").dt.strftime("%Y-%m-%d %H:%M:%S") + suffix)
+    for pattern, replacement in _RESPELLINGS:
+        spellings = spellings.str.replace(pattern, replacement, regex=True)
     return spellings
 
 
 def _number(digits: pd.Series) -> pd.Series:
-    return digits.astype("str").str.replace(",", ".").astype("float64[pyarrow]").astype(float)
+    return by_distinct(digits, lambda few: few.astype("str").str.replace(",", ".").astype(float))
 
 
 def _clock(parts: pd.DataFrame) -> pd.Series:

@@ -1,11 +1,12 @@
 """Cells to text, words, flags and numbers. Each function takes a column as text or already typed."""
 
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
 
-from airside.tables.schema import refuse
+from airside.tables.schema import refuse, report
 
 # Case matters: NAN is Nadi airport.
 BLANKS = ["", "-", "--", "\u2013", "\u2014", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>"]
@@ -26,13 +27,23 @@ _THOUSANDS = {"visibility_m", "ceiling_ft", "pressure_hpa"}
 _ANY_SIZE = {"x", "y", "cargo", "cargo_capacity"}
 
 
+def by_distinct(values: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> pd.Series:
+    """Convert each distinct value once, which is quick in a long column of few. Missing values stay missing."""
+    codes, distinct = pd.factorize(values)
+    converted = convert(pd.Series(distinct, name=values.name)).array.take(codes, allow_fill=True)
+    return pd.Series(converted, index=values.index, name=values.name)
+
+
 def text(values: pd.Series) -> pd.Series:
     """Trimmed text, missing where blank. The guards that keep a spreadsheet from evaluating a cell are undone."""
     if values.isna().all():
         return pd.Series(index=values.index, name=values.name, dtype="str")
     if pd.api.types.is_float_dtype(values):
         values = values.astype("str").str.removesuffix(".0")
-    values = values.astype("str").str.strip()
+    values = values.astype("str")
+    if not values.str.isascii().where(values.notna(), True).all():
+        values = values.str.normalize("NFC").str.replace("[\u200b\ufeff]", "", regex=True)
+    values = values.str.strip(" \t\r\n\0\u00a0\u3000")
     if values.str.startswith(("'", '="')).any():
         values = values.str.replace(r"^'('*[-=+@]|\d+$)", r"\1", regex=True).str.replace(
             r'^="(.*)"$', r"\1", regex=True
@@ -40,14 +51,32 @@ def text(values: pd.Series) -> pd.Series:
     return values.mask(values.isin(BLANKS))
 
 
+def names(values: pd.Series) -> pd.Series:
+    """Text in which spellings that differ only in case, width or a final full stop become the commonest one."""
+    values = by_distinct(values, text)
+    spellings = values.value_counts().sort_index().sort_values(ascending=False, kind="stable").index.tolist()
+    commonest = {_folded(spelling): spelling for spelling in reversed(spellings)}
+    if len(commonest) == len(spellings):
+        return values
+    unified = values.map({spelling: commonest[_folded(spelling)] for spelling in spellings}).astype("str")
+    report(str(values.name), values.notna() & (unified != values), "respelled a name as the other rows spell it")
+    return unified
+
+
+def _folded(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).lower().rstrip(".")
+
+
 def words(values: pd.Series, meanings: Mapping[str, str], expected: str) -> pd.Series:
     """Each cell's meaning, whatever its letter case; blanks stay missing."""
-    values = text(values)
-    codes, spellings = pd.factorize(values)
-    meant = pd.array([*(meanings.get(word.lower()) for word in spellings), None], dtype="str").take(codes)
-    result = pd.Series(meant, index=values.index, name=values.name)
-    refuse(values, values.notna() & result.isna(), f"is not {expected}")
-    return result
+
+    def meaning(distinct: pd.Series) -> pd.Series:
+        spellings = text(distinct)
+        meant = spellings.map(lambda word: meanings.get(_folded(word)), na_action="ignore").astype("str")
+        refuse(values, values.isin(distinct[spellings.notna() & meant.isna()]), f"is not {expected}")
+        return meant
+
+    return by_distinct(values, meaning)
 
 
 def flag(values: pd.Series) -> pd.Series:
@@ -55,14 +84,14 @@ def flag(values: pd.Series) -> pd.Series:
     return values if values.dtype == bool else words(values, _FLAGS, "true or false (or 1 or 0, yes or no)") == "yes"
 
 
-def numbers(frame: pd.DataFrame, names: list[str], separator: str = ",") -> pd.DataFrame:
+def numbers(frame: pd.DataFrame, columns: list[str], separator: str = ",") -> pd.DataFrame:
     """The named columns as floats, all missing where absent.
 
     A value such as 1,234 is settled by the other values of its column, then by the other columns, then by what the
     column measures. Where none of them tells, it is refused.
     """
-    frame = frame.reindex(columns=names)
-    written = {name: _digits(frame[name]) for name in names if not pd.api.types.is_numeric_dtype(frame[name])}
+    frame = frame.reindex(columns=columns)
+    written = {name: _digits(frame[name]) for name in columns if not pd.api.types.is_numeric_dtype(frame[name])}
     marks = {name: _possible_marks(values) for name, values in written.items()}
     shown = {possible[0] for possible in marks.values() if len(possible) == 1}
     for name, values in written.items():
@@ -71,14 +100,19 @@ def numbers(frame: pd.DataFrame, names: list[str], separator: str = ",") -> pd.D
         plain = values.str.replace("," if mark == "." else ".", "", regex=False).str.replace(",", ".", regex=False)
         frame[name] = plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
     frame = frame.astype(float)
-    for name in names:
+    for name in columns:
         refuse(frame[name], np.isinf(frame[name]), "is not a finite number")
     return frame
 
 
 def _digits(values: pd.Series) -> pd.Series:
-    """Without spaces or apostrophes between thousands, a degree sign, or M for missing."""
-    values = text(values).str.replace("[ '\u2019\u00a0\u202f\u2009°]", "", regex=True).str.replace("\u2212", "-")
+    """Without spaces or apostrophes between thousands, the column's own unit, or M for missing; (3) and 3- are -3."""
+    unit = str(values.name).rpartition("_")[2]
+    values = text(values)
+    if values.str.contains(r"[^-\d.,]|-$").any():
+        values = values.str.normalize("NFKC").str.replace(rf"(?i)(\d)[ °]*{unit}$", r"\1", regex=True)
+        values = values.str.replace(r"^\((\d.*)\)$", r"-\1", regex=True).str.replace(r"^(\d.*)-$", r"-\1", regex=True)
+    values = values.str.replace("[ '\u2019°]", "", regex=True).str.replace("\u2212", "-")
     return values.mask(values.isin(["M", ""])).str.removeprefix("+")
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from airside.errors import InputError
 from airside.tables import metar, times, values
-from airside.tables.schema import COLUMNS, Conventions, WEATHER_NUMBERS, check_span, drop, refuse, report, require
+from airside.tables.schema import COLUMNS, WEATHER_NUMBERS, Conventions, check_span, drop, refuse, report, require
 
 POSSIBLE = {
     "wind_speed_kt": (0, 200),
@@ -32,6 +32,8 @@ def clean_weather(frame: pd.DataFrame, conventions: Conventions) -> pd.DataFrame
     table = _without_impossible(
         values.numbers(given, WEATHER_NUMBERS, conventions.separator).fillna(metar.decode(reports))
     )
+    if len(table) and reports.isna().all() and table.isna().all(axis=None):
+        raise InputError("every weather value is blank")
     report("weather", reports.notna() & table.isna().all(axis=1), "found nothing to decode in the METAR")
     category = values.words(given["flight_category"], _CATEGORIES, "VFR, MVFR, IFR or LIFR")
     table["flight_category"] = category.fillna(metar.flight_category(table["visibility_m"], table["ceiling_ft"]))
