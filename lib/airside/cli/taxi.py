@@ -58,7 +58,7 @@ def predict(
     surface = build_surface(read_table("flights", flights, zone), _optional("weather", weather, zone))
     forecast = forecaster.predict(fitted, surface, first, last)
     if reasons and len(forecast):
-        forecast = forecast.join(explain(fitted, surface, forecast.index).drop(columns="unimpeded"))
+        forecast = forecast.join(explain(fitted, surface, forecast).drop(columns="unimpeded"))
     write_csv(forecast.round(dict.fromkeys(forecast.columns[2:], 3)))
 
 

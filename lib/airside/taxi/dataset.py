@@ -100,10 +100,10 @@ def with_weather(features: pd.DataFrame, surface: Surface) -> pd.DataFrame:
 
 
 def _home_carriers(departures: pd.DataFrame, settings: Settings) -> list[str]:
-    """Without a list in the study, the airlines with a tenth of the training departures stand in for the domestic."""
+    """Without a list in the study, the largest airlines, up to half the training departures, count as domestic."""
     split = split_days(departures["block_time"], settings.train_end, settings.validation_end)
     shares = departures["airline"][departures["block_time"] < split.validation_start].value_counts(normalize=True)
-    return list(shares.index[shares >= 0.1])
+    return list(shares.index[shares.cumsum() - shares < 0.5])
 
 
 def _planned(surface: Surface) -> tuple[pd.DataFrame, pd.DataFrame]:

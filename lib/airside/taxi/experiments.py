@@ -92,7 +92,7 @@ def plain_lightgbm(surface: Surface, layout: Layout, flights: pd.DataFrame) -> p
     """What an analyst might build in a day: LightGBM on queues and recent excess at pushback, for absolute error."""
     features = pushback_features(surface, layout, flights.index.to_numpy())
     groups = "airport|runway|route|stand_group|other_airport"
-    features = features.filter(regex=rf"^({groups})\.(queue|excess_\d+)$|\.name$|^time\.|unimpeded")
+    features = features.filter(regex=rf"^({groups})\.(queue|excess_\d+)$|\.name$|^(time|own)\.")
     tested = flights["period"] == "test"
     settings = {"objective": "l1", "learning_rate": 0.05, "verbose": -1, "deterministic": True, "force_col_wise": True}
     names = list(features.filter(like=".name"))

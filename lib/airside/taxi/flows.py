@@ -28,10 +28,10 @@ def overlaps(own: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
     others = others[others["start"] <= others["end"]]
     start, end = own["start"].to_numpy(), own["end"].to_numpy()
     starts, ends = np.sort(others["start"]), np.sort(others["end"])
-    before_start, to_start = (np.searchsorted(starts, start, side) for side in ("left", "right"))
+    before_start, to_start = np.searchsorted(starts, start, "left"), np.searchsorted(starts, start, "right")
     before_end = np.searchsorted(starts, end, "left")
     ended_by_start = np.searchsorted(ends, start, "right")
-    ended_before_end, ended_by_end = (np.searchsorted(ends, end, side) for side in ("left", "right"))
+    ended_before_end, ended_by_end = np.searchsorted(ends, end, "left"), np.searchsorted(ends, end, "right")
     ranks = _Ranks(np.searchsorted(ends, others["end"].to_numpy()[np.argsort(others["start"].to_numpy())]))
     first = ranks.below(0, before_start, ended_before_end) - ranks.below(0, before_start, ended_by_start)
     second = ranks.below(to_start, len(others), ended_before_end)

@@ -6,21 +6,18 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import lightgbm
-import numpy as np
 import pandas as pd
 
 from airside.errors import InputError
-from airside.intervals import recent_quantiles
 from airside.model_folder import open_model, saving
 from airside.splits import split_days
 from airside.taxi.features import pushback_features
 from airside.taxi.layout import Layout, learn_layout
-from airside.taxi.peers import airborne_from
-from airside.taxi.regressor import BOOSTERS, Level, Regressor, fit_regressor, log_ratio, stretched
+from airside.taxi.online import WINDOW, adapt, latest_flown, misses
+from airside.taxi.regressor import BOOSTERS, Level, Regressor, fit_regressor
 from airside.taxi.surface import Surface, build_surface, known_before
 
 MIN_DAYS, MIN_FLIGHTS = 7, 500
-WINDOW = 1000  # the latest errors that calibrate an interval
 COLUMNS = ["flight", "block_time", "unimpeded", "additional", "taxi_out", "low", "high"]
 OPTIONAL = {"runways": "runway.queue", "stands": "stand_group.queue", "routes": "route.queue"}
 OPTIONAL |= {"arrivals": "arrivals.airport_30", "weather": "weather."}
@@ -59,13 +56,13 @@ def fit(
     late = split_days(flown["block_time"], shares=(0.8, 0.2)).label(flown["block_time"]) != "train"
     limits = {name: max_rounds or settings["num_iterations"] for name, settings in BOOSTERS.items()}
     trial = fit_regressor((features[~late], actual[~late]), limits, (features[late], actual[late]))
-    misses = _misses(trial.predict(features[late].tail(WINDOW)), flown)
+    prior = misses(trial.predict(features[late].tail(WINDOW)), flown)
     rounds = {name: round(1.2 * booster.num_trees()) for name, booster in trial.boosters.items()}
     regressor = fit_regressor((features, actual), rounds)
     if absent := [name for name in OPTIONAL if not _reads(regressor, name)]:
         log.info("taxi: fitted without %s", ", ".join(absent))
     zone = str(flown["block_time"].dt.tz)
-    return Forecaster(zone, float(flown["end"].max()), layout, regressor, misses.round(5).to_dict("list"))
+    return Forecaster(zone, float(flown["end"].max()), layout, regressor, prior.round(5).to_dict("list"))
 
 
 def _check_history(flights: pd.DataFrame) -> None:
@@ -85,8 +82,7 @@ def _reads(regressor: Regressor, source: str) -> bool:
 def predict(model: Forecaster, surface: Surface, start: pd.Timestamp, end: pd.Timestamp | None = None) -> pd.DataFrame:
     """`COLUMNS`, in minutes, for departures with an off-block time from `start` to `end`, indexed like the surface's.
 
-    Each bound is moved by the 95th percentile of how far the last `WINDOW` flights to take off fell outside it
-    (rolling conformalised quantile regression). Flights that the model was trained on do not count among those.
+    The forecast adapts to its errors on the flights that have taken off by then, other than those it was trained on.
     """
     departures = surface.departures
     times = departures["block_time"]
@@ -97,36 +93,12 @@ def predict(model: Forecaster, surface: Surface, start: pd.Timestamp, end: pd.Ti
         )
         return asked.reindex(columns=COLUMNS)
     _report_gaps(model, surface, asked)
-    earlier = latest_flown(departures[departures["end"] > model.trained_to], asked["start"].to_numpy(), WINDOW)
+    earlier = latest_flown(departures[departures["end"] > model.trained_to], asked["start"].to_numpy())
     features = pushback_features(surface, model.layout, asked.index.union(earlier).to_numpy())
     raw = model.regressor.predict(features)
-    forecast = _calibrated(model, raw.loc[asked.index], _misses(raw.loc[earlier], departures), departures)
+    forecast = adapt(raw, model.layout.locate(departures.loc[raw.index]), asked.index, earlier, model.misses)
     unimpeded = features["own.unimpeded"].astype(float)
     return asked.assign(unimpeded=unimpeded, additional=forecast["taxi_out"] - unimpeded, **forecast)[COLUMNS]
-
-
-def latest_flown(departures: pd.DataFrame, moments: np.ndarray, window: int) -> pd.Index:
-    """The departures that are among the last `window` to take off, at any time from the first moment to the last."""
-    known = pd.Series(airborne_from(departures), departures.index).dropna().sort_values(kind="stable")
-    first, last = known.searchsorted([moments.min(), moments.max()], "right")
-    return known.index[max(first - window, 0) : last]
-
-
-def _misses(raw: pd.DataFrame, departures: pd.DataFrame) -> pd.DataFrame:
-    """How far each flight fell below `low` and above `high`, as log ratios; negative inside."""
-    actual = departures["taxi_out"].loc[raw.index]
-    return pd.DataFrame({"low": log_ratio(raw["low"], actual), "high": log_ratio(actual, raw["high"])})
-
-
-def _calibrated(model: Forecaster, raw: pd.DataFrame, misses: pd.DataFrame, departures: pd.DataFrame) -> pd.DataFrame:
-    known, moments = airborne_from(departures)[misses.index], departures["start"].to_numpy()[raw.index]
-    low, high = (
-        recent_quantiles(misses[side], known, moments, [0.95], WINDOW, model.misses[side])[:, 0] for side in misses
-    )
-    return raw.assign(
-        low=np.minimum(stretched(raw["low"], -low), raw["taxi_out"]),
-        high=np.maximum(stretched(raw["high"], high), raw["taxi_out"]),
-    )
 
 
 def _report_gaps(model: Forecaster, surface: Surface, asked: pd.DataFrame) -> None:

@@ -14,18 +14,21 @@ THEMES |= {"own": "airline and flight", "aircraft_class": "airline and flight", 
 THEMES |= {"own.unimpeded": "apron", "own.restricted": "route", "region": "destination", "level": "overall congestion"}
 
 
-def explain(model: Forecaster, surface: Surface, rows: pd.Index) -> pd.DataFrame:
+def explain(model: Forecaster, surface: Surface, forecast: pd.DataFrame) -> pd.DataFrame:
     """A row for each departure that adds up to its forecast: `unimpeded`, the `usual wait`, then each theme.
 
     The linear level's terms are its exact SHAP values. The trees' are in log ratio, and share out the minutes that
-    the trees add in proportion. `overall congestion` is what the trees make of the level itself.
+    the trees add in proportion. `overall congestion` is what the trees make of the level itself, and
+    `recent errors` is the nudge from the last flights to take off.
     """
     regressor = model.regressor
-    features = pushback_features(surface, model.layout, rows.to_numpy())
+    features = pushback_features(surface, model.layout, forecast.index.to_numpy())
     terms = pd.concat([regressor.level.terms(features), _tree_minutes(regressor, features)], axis=1)
     themes = terms.T.groupby([_theme(name) for name in terms.columns]).sum().T
     unimpeded = features["own.unimpeded"].astype(float)
-    usual = regressor.predict(features)["taxi_out"] - unimpeded - themes.sum(axis=1)
+    raw = regressor.predict(features)["taxi_out"]
+    usual = raw - unimpeded - themes.sum(axis=1)
+    themes["recent errors"] = forecast["taxi_out"] - raw
     return pd.concat([unimpeded.rename("unimpeded"), usual.rename("usual wait"), themes], axis=1)
 
 
@@ -49,4 +52,4 @@ def examples(model: Forecaster, surface: Surface, forecast: pd.DataFrame, count:
     chosen = ranked.iloc[:: max(len(ranked) // count, 1)]
     label = chosen["flight"].fillna("a departure") + chosen["block_time"].dt.strftime(" at %H:%M on %d %b")
     about = chosen[["taxi_out", "low", "high"]].assign(label=label, actual=surface.departures["taxi_out"])
-    return about.join(explain(model, surface, chosen.index))
+    return about.join(explain(model, surface, chosen))

@@ -14,11 +14,17 @@ from sklearn.linear_model import Ridge
 
 from airside.parallel import run_jobs
 
-LINEAR = ("queue", "ahead", "backlog", "excess_15", "excess_90", "work", "projected", "fresh", "drain", "habit")
-LINEAR += ("unimpeded", "restricted", "runway_10", "runway_30")
+LINEAR = ["queue", "ahead", "backlog", "excess_15", "excess_90", "work", "projected", "fresh", "drain", "habit"]
+LINEAR += ["unimpeded", "restricted", "runway_10", "runway_30"]
 SHIFT = 3.0  # minutes added inside the logarithm, so that very short taxis do not dominate it
 LONGEST = 240.0
-_SHARED = {"verbose": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True, "max_bin": 63}
+_SHARED: dict[str, Any] = {
+    "verbose": -1,
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "max_bin": 63,
+}
 _SHARED |= {"feature_fraction": 0.25, "min_data_in_leaf": 40, "cat_smooth": 30, "cat_l2": 30, "max_cat_threshold": 8}
 _CENTRE = {"objective": "huber", "alpha": 0.15, "metric": "l1", "learning_rate": 0.06}
 _EDGE = {"objective": "quantile", "learning_rate": 0.08, "num_leaves": 12, "min_data_in_leaf": 200}
@@ -121,7 +127,7 @@ def _ratios(shell: Regressor, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _boost(settings: dict[str, Any], train: tuple, validation: tuple | None, categorical: list[int]) -> str:
-    data = lightgbm.Dataset(*train, categorical_feature=categorical)
+    data = lightgbm.Dataset(train[0], train[1], categorical_feature=categorical)
     checks = [data.create_valid(*validation)] if validation else []
     stopping: list[Any] = [lightgbm.early_stopping(60, verbose=False)] if validation else []
     return lightgbm.train(settings, data, valid_sets=checks, callbacks=stopping).model_to_string()

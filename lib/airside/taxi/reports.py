@@ -17,9 +17,7 @@ def period_table(flights: pd.DataFrame) -> pd.DataFrame:
 
 def busiest_pair(flights: pd.DataFrame) -> tuple[str, pd.DataFrame]:
     """The name and flights of the most used stand group and runway, as far as the data have either."""
-    names = (flights["stand_group"].fillna("all stands") + " to " + flights["runway"].fillna("all runways")).astype(
-        "str"
-    )
+    names = "stand group " + flights["stand_group"].fillna("any") + ", runway " + flights["runway"].fillna("any")
     name = names.mode().iloc[0]
     return name, flights[names == name]
 

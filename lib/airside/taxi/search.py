@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import optuna
@@ -36,12 +37,9 @@ class Trials:
     def __call__(self, points: np.ndarray) -> np.ndarray:
         tried = [decode(point) for point in points]
         new = {key: parameters for parameters in tried if (key := tuple(parameters.values())) not in self._known}
-        jobs = [{"train": self.problem[0], "validation": self.problem[1], "parameters": each} for each in new.values()]
-        results = (
-            run_jobs(validate, jobs, "sweep", threads=True)
-            if self.parallel
-            else [validate(*job.values()) for job in jobs]
-        )  # type: ignore[arg-type]
+        fit = partial(validate, *self.problem)
+        jobs = [{"parameters": each} for each in new.values()]
+        results = run_jobs(fit, jobs, "sweep", threads=True) if self.parallel else [fit(**job) for job in jobs]
         self._known.update(zip(new, results, strict=True))
         scores = [self._known[tuple(parameters.values())] for parameters in tried]
         self.record += [

@@ -15,9 +15,9 @@ class Settings(BaseModel):
     validation_end: date | None = None
     runway_zones: dict[str, str] = {}
     domestic_airlines: list[str] = []
-    min_flights: int = Field(30, ge=5)
+    min_flights: int = Field(default=30, ge=5)
     major_hub: bool = False
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Budget:
 
 
 BUDGETS = {
-    "quick": Budget(8, 40, 12, 20, 3, 2_000),
+    "quick": Budget(8, 48, 16, 40, 3, 2_000),
     "full": Budget(20, 300, 60, 60, 5, 8_000),
     "paper": Budget(50, 7_050, 7_050, 1_000, 10, 30_000),  # 50 members x 100 sweeps cost 7,050 on average
 }

@@ -12,7 +12,8 @@ import pandas as pd
 from airside.errors import InputError
 from airside.intervals import recent_quantiles
 from airside.taxi.features import pushback_features
-from airside.taxi.forecaster import WINDOW, Forecaster, latest_flown
+from airside.taxi.forecaster import Forecaster
+from airside.taxi.online import WINDOW, latest_flown
 from airside.taxi.peers import airborne_from
 from airside.taxi.regressor import log_ratio, stretched
 from airside.taxi.surface import Surface, build_surface, known_before
@@ -32,7 +33,7 @@ def allowances(
         raise InputError(
             f"too little history: advice needs {MIN_ERRORS} earlier take-offs in the log, and there are {known}"
         )
-    earlier = latest_flown(departures, asked, WINDOW)
+    earlier = latest_flown(departures, asked)
     needed = rows.union(earlier)
     forecast = _forecast(model, surface, needed, moments[needed].to_numpy())
     errors = log_ratio(departures["taxi_out"][earlier], forecast[earlier])

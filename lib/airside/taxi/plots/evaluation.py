@@ -31,7 +31,7 @@ def model_traces(flights: pd.DataFrame, predictions: pd.DataFrame) -> Figure:
             ax.plot(part[name].to_numpy(), color=colour(name), linewidth=0.9, label=name)
         ax.set_ylabel("additional minutes")
     axes[1].set_xlabel("consecutive test flights")
-    fig.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    axes[0].legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=5)
     fig.suptitle("The four models in hindsight, flight by flight")
     return fig
 
@@ -61,7 +61,7 @@ def pairing_scatter(flights: pd.DataFrame, predictions: dict[str, pd.DataFrame])
         for model in ("XGBoost", "NOA-XGBoost"):
             ax.plot(flights["additional"][part.index], part[model], ".", color=colour(model), markersize=3, label=model)
         ax.axline((0, 0), slope=1, color=colour("actual"), linestyle="--", linewidth=0.8)
-        ax.set(title=name, xlabel="actual additional minutes")
+        ax.set(title=name.replace(", ", ",\n"), xlabel="actual additional minutes")
     axes[0, 0].set_ylabel("predicted additional minutes")
     axes[0, 0].legend()
     fig.suptitle("Each pairing in hindsight: a perfect prediction lies on the dashed line")
@@ -77,7 +77,7 @@ def timings(scores: pd.DataFrame) -> Figure:
         ax.bar_label(bars, fmt="%.2f", padding=2, size=8)
     ax.set_yticks(rows.index, rows["model"])
     ax.set(xlabel="mean absolute error (minutes), all test flights", ylim=(len(rows) - 0.4, -0.6))
-    ax.legend(title="traffic is counted", loc="center left", bbox_to_anchor=(1, 0.5))
+    ax.legend(title="timing", loc="center left", bbox_to_anchor=(1, 0.5))
     fig.suptitle("Hindsight counts traffic up to the take-off that it predicts; a forecast cannot")
     return fig
 
@@ -104,7 +104,7 @@ def waterfall(flight: pd.Series) -> Figure:
     """One row of `reasons.examples`: the steps from unimpeded time to the forecast, its interval and the outcome."""
     steps = flight.drop(ABOUT).astype(float)
     themes = steps.iloc[2:].sort_values(key=np.abs, ascending=False)
-    steps = pd.concat([steps.iloc[:2], themes[themes != 0]])
+    steps = pd.concat([steps.iloc[:2], themes[themes.abs() >= 0.05]])
     shades = [colour("fixed time")] * 2 + [colour("published" if step > 0 else "default") for step in steps.iloc[2:]]
     fig, ax = figure(height=3.8)
     bars = ax.barh(steps.index, steps, left=steps.cumsum() - steps, color=shades)

@@ -35,7 +35,7 @@ def convergence(searches: dict[str, pd.DataFrame]) -> Figure:
         span = max(trials["RMSE"].quantile(0.8), defaults) - lowest + 1e-3
         ax.set(title=timing, xlabel="evaluation", ylim=(lowest - 0.1 * span, lowest + 1.15 * span))
     axes[0, 0].set_ylabel("validation RMSE (minutes)")
-    fig.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    axes[0, -1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
     fig.suptitle("What NOA gains over XGBoost's defaults")
     return fig
 

@@ -18,7 +18,7 @@ def indicator_heatmaps(flights: pd.DataFrame, pair: str) -> Figure:
         scale = {"vmin": -1, "vmax": 1, "cmap": "RdBu_r", "cbar_kws": {"label": "Pearson's r"}}
         seaborn.heatmap(r, ax=ax, annot=True, fmt=".2f", annot_kws={"size": 6.5}, **scale)
         ax.set_xticks(ax.get_xticks(), r.columns, rotation=35, ha="right", size=7)
-        ax.set_title(f"{kind.capitalize()} indicators")
+        ax.set_title(f"{kind.capitalize()} indicators (blank where a count never varies)")
         ax.grid(False)
     fig.suptitle(f"The last row shows which counts follow taxi-out time ({pair})")
     return fig
