@@ -70,6 +70,19 @@ def test_a_turnaround_is_two_movements(read):
     ]
 
 
+def test_a_turnaround_over_midnight_leaves_the_next_day(read, iso):
+    table = read("flights", "Date,ALDT,ATOT\n2023-03-14,22:00,07:00\n")
+    assert iso(table["runway_time"]) == ["2023-03-14T22:00+01:00", "2023-03-15T07:00+01:00"]
+
+
+def test_whole_flights_between_many_airports_are_not_turnarounds(read, iso):
+    rows = ["LFPG,EGLL,08:00,09:00", "EDDF,LFPG,10:00,11:00", "EHAM,LEMD,12:00,14:00"]
+    content = "\n".join(["ADEP,ADES,ATOT,ALDT,Date", *(f"{row},2023-03-14" for row in rows)])
+    with pytest.raises(InputError, match="5 airports"):
+        read("flights", content)
+    assert [time[11:16] for time in iso(read("flights", content, airport="CDG")["runway_time"])] == ["08:00", "11:00"]
+
+
 def test_eurocontrol_movements_of_several_airports(read, iso):
     content = "PHASE_mvt,ADEP_mvt,ADES_mvt,MVT_TIME_UTC_mvt,RUNWAY_mvt\n"
     content += "DEP,LFPG,EGLL,2023-03-14 10:00,08L\nARR,LFPG,EGLL,2023-03-14 11:00,27R\n"

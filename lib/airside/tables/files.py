@@ -17,6 +17,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from bs4.dammit import UnicodeDammit
+from tqdm import tqdm
 
 from airside.errors import InputError
 from airside.tables import schema
@@ -32,6 +33,8 @@ def open_sheet(path: Path, vocabulary: Vocabulary) -> Sheet:
     try:
         with path.open("rb") as file:
             return _by_content(file if file.seekable() else io.BytesIO(file.read(schema.MAX_BYTES + 1)), vocabulary)
+    except MemoryError:  # Arrow's is also an ArrowException
+        raise
     except (*_DAMAGED, json.JSONDecodeError, NotImplementedError) as error:
         raise InputError(f"the file is damaged or cut short ({str(error)[:100]})") from None
     except OSError as error:
@@ -122,7 +125,7 @@ def _workbook_text(file: IO[bytes], archive: zipfile.ZipFile, vocabulary: Vocabu
     try:
         sheets = openpyxl.load_workbook(file, read_only=True, data_only=calculated).worksheets
         text = io.StringIO()
-        csv.writer(text).writerows(_rows(_best_sheet(sheets, vocabulary)))
+        csv.writer(text).writerows(tqdm(_rows(_best_sheet(sheets, vocabulary)), "xlsx", unit=" rows", delay=3))
     except (KeyError, SyntaxError) as error:  # a missing part, or broken XML
         raise InputError(f"the workbook is damaged ({error})") from None
     return text.getvalue()

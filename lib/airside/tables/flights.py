@@ -51,7 +51,7 @@ def _earliest(one: pd.Series, other: pd.Series) -> pd.Series:
 def _moments(frame: pd.DataFrame, departs: pd.Series, conventions: Conventions) -> dict[str, pd.Series]:
     """Zone-aware times. In an hour that the clocks repeat, the rows' order decides, and then the shortest taxi."""
     names = ["scheduled_time", "block_time", "runway_time", "planned_block_time", "planned_runway_time"]
-    written = times.parse(frame, names, conventions.date_order)
+    written = times.parse(frame, ["landed", *names], conventions.date_order)  # a turnaround's date is its arrival's
     written |= {name: written[name].as_utc() for name in conventions.utc & set(names)}
     pairs = {name: times.readings(written[name], conventions.timezone) for name in names}
     chosen = {name: early.mask(times.second_pass(early, late), late) for name, (early, late) in pairs.items()}

@@ -5,9 +5,10 @@ import pandas as pd
 from airside.tables import airports, metar, on_time, values
 from airside.tables.flights import DIRECTIONS
 from airside.tables.names import key
-from airside.tables.schema import FLIGHT_TIMES, Conventions, drop
+from airside.tables.schema import FLIGHT_TIMES, Conventions, drop, report
 from airside.tables.sheets import Sheet
 
+EVERY_STATION = "*"
 _SIDES = ("arrival", "departure")
 # Their column: ours, and the factor and shift from their unit to ours.
 _UNITS = {
@@ -26,9 +27,12 @@ def flights(sheet: Sheet, airport: str | None, conventions: Conventions) -> pd.D
     if on_time.is_on_time(cells):
         return on_time.movements(cells, airport, conventions)
     if "direction" not in cells:
-        cells = _with_direction(cells, airport)
-    if "direction" not in cells:
-        return cells
+        if {"origin", "destination"} <= set(cells) and not {"arrival_flight", "departure_flight"} <= set(cells):
+            cells = _split_by_ends(cells, airport)
+        elif cells.columns.isin(["arrival_runway_time", "departure_runway_time"]).any():
+            cells = _split_by_times(cells)
+        else:
+            return cells
     departs = values.words(cells["direction"], DIRECTIONS, "arrival or departure") == "departure"
     for name in [*FLIGHT_TIMES, "flight", "runway"]:
         if name not in cells and (sides := [f"{side}_{name}" for side in _SIDES if f"{side}_{name}" in cells]):
@@ -36,40 +40,33 @@ def flights(sheet: Sheet, airport: str | None, conventions: Conventions) -> pd.D
     return _at_one_airport(cells, departs, airport) if {"origin", "destination"} <= set(cells) else cells
 
 
-def _with_direction(cells: pd.DataFrame, airport: str | None) -> pd.DataFrame:
-    """Origin and destination tell the direction. Failing that, a row with both sides' times is a turnaround."""
-    sided = {side: [f"{side}_{name}" for name in FLIGHT_TIMES if f"{side}_{name}" in cells] for side in _SIDES}
-    if {"origin", "destination"} <= set(cells) and (airport or _share_an_airport(cells)):
-        ends = cells[["origin", "destination"]].apply(values.text)
-        here = airports.choose(ends, airport)
-        cells = drop("flights", cells, ~(ends == here).any(axis=1), "other airports' flights")
-        rows = {
-            "arrival": cells[ends["destination"][cells.index] == here],
-            "departure": cells[ends["origin"][cells.index] == here],
-        }
-    else:
-        rows = {
-            side: cells[cells[names].apply(values.text).notna().any(axis=1)] for side, names in sided.items() if names
-        }
-        if {"origin", "destination"} <= set(cells):
-            far = {"arrival": "origin", "departure": "destination"}
-            rows = {
-                side: part.assign(other_airport=part[far[side]]).drop(columns="origin") for side, part in rows.items()
-            }
-    parts = [
-        part.drop(columns=sided[other]).assign(direction=side)
-        for side, part in rows.items()
-        for other in set(_SIDES) - {side}
-    ]
-    return pd.concat(parts).sort_index(kind="stable") if parts else cells
+def _split_by_ends(cells: pd.DataFrame, airport: str | None) -> pd.DataFrame:
+    """Each row is a flight, with times at both its ends, and the end that is this airport gives the direction."""
+    ends = cells[["origin", "destination"]].apply(values.names)
+    here = ends == airports.choose(ends, airport)
+    report("flights", ~here.any(axis=1), "dropped other airports' flights")
+    return _joined(cells[here["destination"]], cells[here["origin"]])
 
 
-def _share_an_airport(cells: pd.DataFrame) -> bool:
-    """Whether rows are flights to or from one airport, and not turnarounds, whose two ends are both elsewhere."""
-    ends = cells[["origin", "destination"]]
-    return not {"arrival_runway_time", "departure_runway_time"} <= set(cells) or any(
-        (ends == code).any(axis=1).all() for code in ends.head(1).to_numpy().ravel()
-    )
+def _split_by_times(cells: pd.DataFrame) -> pd.DataFrame:
+    """Each row is an arrival, a departure, or a turnaround that has the times of both."""
+    inbound, outbound = (cells.reindex(columns=_times_of(side)).apply(values.text) for side in _SIDES)
+    landed = inbound["arrival_runway_time"].fillna(inbound["arrival_scheduled_time"])
+    arrivals = cells[inbound.notna().any(axis=1)].drop(columns="destination", errors="ignore")
+    departures = cells.assign(landed=landed)[outbound.notna().any(axis=1)].drop(columns="origin", errors="ignore")
+    far = {"origin": "other_airport", "destination": "other_airport"} if "other_airport" not in cells else {}
+    return _joined(arrivals.rename(columns=far), departures.rename(columns=far))
+
+
+def _times_of(side: str) -> list[str]:
+    return [f"{side}_{name}" for name in FLIGHT_TIMES]
+
+
+def _joined(arrivals: pd.DataFrame, departures: pd.DataFrame) -> pd.DataFrame:
+    """Each side without the other's times, in the file's order."""
+    arrivals = arrivals.drop(columns=_times_of("departure"), errors="ignore").assign(direction="arrival")
+    departures = departures.drop(columns=_times_of("arrival"), errors="ignore").assign(direction="departure")
+    return pd.concat([arrivals, departures]).sort_index(kind="stable")
 
 
 def _at_one_airport(cells: pd.DataFrame, departs: pd.Series, airport: str | None) -> pd.DataFrame:
@@ -91,9 +88,8 @@ def weather(sheet: Sheet, airport: str | None, conventions: Conventions) -> pd.D
     for theirs, (ours, factor, shift) in _UNITS.items():
         if theirs in cells and ours not in cells:
             written = values.text(cells[theirs]).str.removesuffix("+").replace("T", "0")  # 10+ miles; a trace of rain
-            cells = cells.assign(
-                **{ours: (values.numbers(written.to_frame(), [theirs])[theirs] * factor + shift).round(2)}
-            )
+            measured = values.numbers(written.to_frame(), [theirs], conventions.separator)[theirs]
+            cells = cells.assign(**{ours: (measured * factor + shift).round(2)})
     reports = values.text(cells.reindex(columns=["metar"])["metar"])
     station = values.names(cells["station"]) if "station" in cells else metar.stations(reports)
     if station.nunique() > 1 and airport != EVERY_STATION:
@@ -113,5 +109,4 @@ def monthly(sheet: Sheet, airport: str | None, conventions: Conventions) -> pd.D
     return cells
 
 
-EVERY_STATION = "*"
 LAYOUTS = {"flights": flights, "weather": weather, "monthly": monthly}

@@ -50,7 +50,7 @@ def decode(reports: pd.Series) -> pd.DataFrame:
 
 def stations(reports: pd.Series) -> pd.Series:
     """The ICAO code that each report opens with."""
-    return reports.str.upper().str.extract(r"^(?:(?:METAR|SPECI|COR) +)*([A-Z][A-Z0-9]{3}) ")[0]
+    return reports.str.upper().str.extract(r"^(?:(?:METAR|SPECI|COR) +)*([A-Z][A-Z0-9]{3}) +(?:COR +)?\d{4}")[0]
 
 
 def flight_category(visibility_m: pd.Series, ceiling_ft: pd.Series) -> pd.Series:

@@ -30,6 +30,7 @@ def movements(cells: pd.DataFrame, airport: str | None, conventions: Conventions
     if any(name not in cells for name in _NEEDED) or not {"wheels_off", "wheels_on", "taxi_out"} & set(cells):
         raise InputError("BTS On-Time data needs the fields Origin, Dest, CRSDepTime, and WheelsOff and WheelsOn")
     cells = cells.assign(origin=values.names(cells["origin"]), destination=values.names(cells["destination"]))
+    refuse(cells["origin"], cells["origin"].isna(), "is not an airport")
     here = airports.choose(cells[["origin", "destination"]], airport)
     zone = _zone(here, conventions.timezone)
     rows = cells[touches(cells, here)]

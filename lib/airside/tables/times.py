@@ -82,6 +82,8 @@ def parse(frame: pd.DataFrame, names: list[str], order: str | None = None) -> di
 def readings(column: Written, timezone: str | None) -> tuple[pd.Series, pd.Series]:
     """The earlier and the later moment that each time can mean. They differ only in an hour that the clocks repeat."""
     tz, local = zone(timezone), column.local
+    unreal = (column.wall < np.datetime64("1900-01-01")) | (column.wall >= np.datetime64("2200-01-01"))
+    refuse(column.wall, unreal, "is not between 1900 and 2199. Is the year mistyped?")
     fixed = (column.wall - column.offset).dt.as_unit("us").dt.tz_localize("UTC").dt.tz_convert(tz)
     fixed = fixed.rename(column.wall.name)
     if not local.any():
@@ -199,7 +201,6 @@ def _clock(parts: pd.DataFrame) -> pd.Series:
 
 
 def _offset(parts: pd.DataFrame) -> pd.Series:
-    minutes = (60 * _number(parts["hours"]) + _number(parts["minutes"]).fillna(0)) * np.where(
-        parts["sign"] == "-", -1, 1
-    )
+    sign = np.where(parts["sign"] == "-", -1, 1)
+    minutes = sign * (60 * _number(parts["hours"]) + _number(parts["minutes"]).fillna(0))
     return pd.to_timedelta(minutes.mask(minutes.isna() & parts["utc"].notna(), 0), unit="min")
