@@ -39,4 +39,4 @@ def predict(model: Model, monthly: Monthly) -> None:
     monitor, table = Monitor.open(model), read_table("monthly", monthly)
     predicted = monitor.predict(table)
     explain_gaps(monitor, table, predicted)
-    write_csv(predicted.round(8))
+    write_csv(predicted)

@@ -83,7 +83,7 @@ def headline(reported: Reported) -> Headline:
     """The prospective forecast, which is `airside states fit` run at every origin, against persistence."""
     scores = reported("12_forecast_scores").set_index(["labels", "model"])["macro_f1"]["prospective"]
     table = reported("14_forecast_intervals").set_index(["scheme", "measure"])
-    lead = _interval(table.loc["month blocks", "macro-F1 minus same state"], "+.3f")
+    lead = _interval(table.loc["two-way blocks", "macro-F1 minus same state"], "+.3f")
     return Headline(
         "macro-F1 of next month's state", scores["default"], "same state as last month", scores["same state"], lead
     )
@@ -131,7 +131,7 @@ def _evolution(reported: Reported, sizes: pd.DataFrame, recipe: str) -> Verdicts
 
     verdicts = {
         "shares": (
-            f"{share['recovery']:.1f}% and {share['rapid_rebound']:.1f}%, with low activity at {share['low_activity']:.1f}%",
+            f"{share['recovery']:.1f}% and {share['rapid_rebound']:.1f}%; low activity {share['low_activity']:.1f}%",
             (share.idxmax(), share.idxmin()) == ("recovery", "rapid_rebound"),
         ),
         "together": (
@@ -172,8 +172,5 @@ def _classifiers(reported: Reported) -> Verdicts:
         "treatment": (f"from {treated.min():.3f} to {treated.max():.3f}", treated.max() - treated.min() >= 0.05),
     }
     design = reported("13_designs").query("usable").iloc[0]
-    testable = paired["estimate"].notna().all()  # recall is undefined when the test rows hold no rebound
-    return {
-        name: (f"{ours} ({design['recipe']}, {design['split']})", holds if testable else None)
-        for name, (ours, holds) in verdicts.items()
-    }
+    about = f"{design['recipe']}, {design['split']}"
+    return {name: (f"{ours} ({about})", holds) for name, (ours, holds) in verdicts.items()}

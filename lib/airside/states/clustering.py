@@ -15,6 +15,7 @@ LOW, RECOVERY, REBOUND = range(3)
 MIN_ROWS, MIN_SHARE = 6, 0.02  # a state with fewer airport-months is a few outliers
 SHARED = 1 / 3  # of the airports are in a state at once in some month, unless it is just their own noise
 LOW_LEVEL, REBOUND_GROWTH = 75, 40  # per cent: the mildest passenger figures that still deserve those names
+CLOSED = -0.99  # a bounded level of 0.5% of the benchmark; the published percentages are never negative
 # Cargo and load factors move for reasons of their own, and at small airports would split the sample by themselves.
 WEIGHTS = pd.Series([1, 1, 0.5, 0.5, 0.5, 1, 1, 0.5], INDICATORS)
 
@@ -28,12 +29,16 @@ class States:
     weights: np.ndarray
     """(8,): one over the standard deviation of Eq 9, times any damping; zero for an indicator that is not used."""
     unseen: tuple[str, ...] = ()
-    """The states that the history does not hold. Each keeps the paper's profile as its centroid."""
+    """The states that the history does not hold. Each keeps its prototype as its centroid."""
 
     def nearest(self, indicators: np.ndarray) -> np.ndarray:
-        """The position in `STATES` of each row (..., 8), by Eq 11 over the indicators that the row has."""
+        """The position in `STATES` of each row (..., 8), by Eq 11 over the indicators that the row has.
+
+        In the default recipe a month with next to no passengers is low activity, whatever its freighters did.
+        """
         known, pull = ~np.isnan(indicators), self.centroids * self.weights**2
-        return np.argmin(known @ (pull * self.centroids).T - 2 * np.where(known, indicators, 0) @ pull.T, axis=-1)
+        distances = known @ (pull * self.centroids).T - 2 * np.where(known, indicators, 0) @ pull.T
+        return np.where(indicators[..., INDICATORS.index("passenger_level")] < CLOSED, LOW, distances.argmin(axis=-1))
 
     def assign(self, table: pd.DataFrame) -> pd.Series:
         """The state of each row of an indicator table."""
@@ -90,10 +95,10 @@ def _fit_published(table: pd.DataFrame, seed: int) -> States:
 
 
 def _fit_default(table: pd.DataFrame) -> States:
-    """K-means that starts from the paper's profiles, so that each cluster keeps its name.
+    """K-means that starts from prototypes of the paper's states, so that each cluster keeps its name.
 
     A cluster that ends up nearly empty, scattered over time, or too mild for its name is not a state of this
-    history. Its centroid goes back to the paper's profile and stays there while the others settle again.
+    history. Its centroid goes back to the prototype and stays there while the others settle again.
     """
     indicators, weights = _array(table), _weights(table, "default").to_numpy()
     unseen = np.zeros(3, bool)
@@ -109,7 +114,7 @@ def _fit_default(table: pd.DataFrame) -> States:
 
 def _lloyd(indicators: np.ndarray, weights: np.ndarray, fixed: np.ndarray) -> States:
     """Lloyd's iterations. Unlike scikit-learn's, they allow missing indicators and `fixed` centroids."""
-    states = States(paper_centroids(), weights, tuple(np.compress(fixed, STATES).tolist()))
+    states = States(prototypes(), weights, tuple(np.compress(fixed, STATES).tolist()))
     known, filled = ~np.isnan(indicators), np.nan_to_num(indicators)
     for _ in range(300):
         members = (np.eye(3)[states.nearest(indicators)] * ~fixed).T
@@ -121,11 +126,15 @@ def _lloyd(indicators: np.ndarray, weights: np.ndarray, fixed: np.ndarray) -> St
     return states
 
 
-def paper_centroids() -> np.ndarray:
-    """Table 8 as bounded ratios, (3, 8). Utilisation is measured against the recovery state's."""
+def prototypes() -> np.ndarray:
+    """Table 8 as bounded ratios, (3, 8), with utilisation measured against the recovery state's.
+
+    The low and rebound profiles are made half as strong again. As printed, they claim many mild months that a fit
+    on a whole shock gives to recovery.
+    """
     growth, utilisation, level = np.split(TABLE_8.to_numpy(), [3, 5], axis=1)
     ratios = [bounded(100 + growth, 100), bounded(utilisation, utilisation[RECOVERY]), bounded(level, 100).clip(max=0)]
-    return np.hstack(ratios)
+    return np.hstack(ratios) * [[1.5], [1], [1.5]]
 
 
 def _deserves_name(states: States) -> np.ndarray:

@@ -10,9 +10,10 @@ from airside.errors import InputError
 from airside.states.classifiers import CLASSIFIERS
 from airside.states.clustering import REBOUND, fit_states
 from airside.states.grid import Search, fit_setting, predict_grids, settings_of, winners
-from airside.states.indicators import FORMULAS, compare, indicator_table
+from airside.states.indicators import FORMULAS, compare, indicator_table, percent_table
 from airside.states.panel import Panel, lag_rows
 from airside.states.supervised import SPLITS, TREATMENTS, Fold, check_folds, supervised_rows, thin
+from airside.states.validity import distribution
 
 # (recipe, split), from the closest to the paper to the furthest. The first that the data allow is the main one.
 DESIGNS = [
@@ -38,7 +39,7 @@ class Design:
     folds: list[Fold]
 
     def search(self, fold: Fold, treatment: str, model: str, effort: str, seed: int) -> Search:
-        """A grid search that trains on the fold's treated training rows, and asks about its validation and test rows."""
+        """A grid search on the fold's treated training rows, asked about its validation and then its test rows."""
         features, label = self.features.to_numpy(), self.label.to_numpy()
         rows = np.flatnonzero(fold.train)[thin(label[fold.train], MOST_TRAINING_ROWS[effort], seed)]
         training = TREATMENTS[treatment](features[rows], label[rows], seed)
@@ -68,6 +69,10 @@ def _labelled(panel: Panel, year: int, recipe: str, seed: int) -> tuple[pd.DataF
     indicators = indicator_table(panel, year, recipe)
     states = fit_states(indicators, recipe, seed)
     sequence = states.assign(indicators)
+    sizes = distribution(percent_table(panel, year, recipe), sequence)
+    if not sizes[["well_filled", "fits_name"]].all(axis=None):
+        found = ", ".join(f"{rows:,}" for rows in sizes["rows"])
+        raise InputError(f"the clusters ({found} rows) are not three well-filled states that fit their names")
     features, label = supervised_rows(indicators, sequence)
     carried = states.nearest(FORMULAS[recipe](compare(panel, year, recipe).next_month()))
     said = panel.table(carried == REBOUND, BASELINES[1:]).loc[sequence.index]
@@ -94,7 +99,10 @@ def tune_and_test(designs: list[Design], effort: str, seed: int = 42) -> tuple[p
         for at, design in enumerate(designs)
         for number, treatment, model in product(range(len(design.folds)), TREATMENTS, CLASSIFIERS)
     ]
-    searches = [designs[at].search(designs[at].folds[number], *rest, effort, seed) for at, number, *rest in cases]
+    searches = [
+        designs[at].search(designs[at].folds[number], treatment, model, effort, seed)
+        for at, number, treatment, model in cases
+    ]
     results = dict(zip(cases, zip(searches, predict_grids(searches), strict=True), strict=True))
     folds = [
         _read_fold(design, number, {case[2:]: result for case, result in results.items() if case[:2] == (at, number)})

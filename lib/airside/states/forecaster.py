@@ -18,6 +18,7 @@ from airside.states.drivers import DRIVERS, History, driver_matrix
 from airside.states.indicators import Comparison, bounded_ratios
 
 SCENARIOS = 200
+TRUST = 0.5  # in the predicted change: a drift learnt in one phase of a shock does not last into the next
 CHUNK = 256  # airport-months whose scenarios are in memory at once
 _COMMON = {"learning_rate": 0.15, "max_bin": 63, "num_threads": 1, "verbose": -1}
 _CHANGE = {**_COMMON, "objective": "l1", "num_leaves": 12, "num_iterations": 40}
@@ -32,18 +33,18 @@ class Forecaster:
     errors: np.ndarray
     """(scenario, field): past errors in units of their predicted size. A row is one airport-month's."""
 
-    def scenarios(self, history: History, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def outlook(self, history: History, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The median and the scale of next month's change in log level, each (row, field), for a mask of `rows`."""
         cells = rows[..., None] & ~np.isnan(history.level)
         drivers = driver_matrix(history, cells, self.drivers)
         median, scale = np.zeros((2, *cells.shape))
-        median[cells] = self.change.predict(drivers, num_threads=1)
-        scale[cells] = _swing(history)[cells] * np.exp(self.spread.predict(drivers, num_threads=1))
+        median[cells] = TRUST * _predict(self.change, drivers)
+        scale[cells] = _swing(history)[cells] * np.exp(_predict(self.spread, drivers))
         return median[rows], scale[rows]
 
     def probabilities(self, history: History, rows: np.ndarray, states: States) -> np.ndarray:
         """Next month's probability of each state, (row, 3), for a mask of `rows` (airport, month)."""
-        median, scale = self.scenarios(history, rows)
+        median, scale = self.outlook(history, rows)
         ahead = history.ahead[rows]
         chunks = [slice(start, start + CHUNK) for start in range(0, len(median), CHUNK)]
         counts = np.vstack([self._count(ahead[chunk], median[chunk], scale[chunk], states) for chunk in chunks])
@@ -67,15 +68,19 @@ def fit_forecaster(history: History) -> Forecaster:
         )
     drivers, swing = driver_matrix(history, cells, list(DRIVERS)), _swing(history)[cells]
     change = _train(_CHANGE, drivers, target[cells])
-    residual = target[cells] - change.predict(drivers, num_threads=1)
+    residual = target[cells] - TRUST * _predict(change, drivers)
     spread = _train(_SPREAD, drivers, np.log((np.abs(residual) + 0.003) / swing))
     errors = np.zeros(cells.shape)
-    errors[cells] = residual / (swing * np.exp(spread.predict(drivers, num_threads=1)))
+    errors[cells] = residual / (swing * np.exp(_predict(spread, drivers)))
     return Forecaster(list(DRIVERS), change, spread, _spanning_sample(errors[cells[..., 0]]))
 
 
 def _train(settings: dict[str, Any], drivers: np.ndarray, target: np.ndarray) -> lightgbm.Booster:
     return lightgbm.train(settings, lightgbm.Dataset(drivers, target))
+
+
+def _predict(booster: lightgbm.Booster, drivers: np.ndarray) -> np.ndarray:
+    return np.asarray(booster.predict(drivers, num_threads=1))
 
 
 def _swing(history: History) -> np.ndarray:

@@ -65,7 +65,8 @@ def predict_family(search: Search) -> np.ndarray:
     """Fit the largest, deepest ensemble first. It answers for all sizes, and for each depth that it never reached."""
     classifier, search = CLASSIFIERS[search.model], _scaled(search)
     keys = [(setting.get("max_depth") or np.inf, setting.get("n_estimators", 0)) for setting in search.settings]
-    sizes, answers, needed = sorted({size for _, size in keys}), {}, None
+    sizes, needed = sorted({size for _, size in keys}), None
+    answers: dict[tuple[float, int], np.ndarray] = {}
     for depth in sorted({depth for depth, _ in keys}, reverse=True):
         if needed is None or needed > depth:
             model = fit_setting(search, search.settings[keys.index((depth, sizes[-1]))])

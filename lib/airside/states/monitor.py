@@ -114,7 +114,7 @@ def explain_unseen(states: States) -> None:
     if unseen := states.unseen:
         log.warning(
             "the history does not hold three states: it has no distinct %s months, as in a period without a shock "
-            "or before its rebound. The paper's profile stands in for each missing state, so noise is not named",
+            "or before its rebound. A prototype stands in for each missing state, so that noise gets no name",
             " or ".join(unseen),
         )
 

@@ -8,6 +8,7 @@ import seaborn as sns
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from airside.plotting import GREY, PALETTE, colour, figure
 from airside.states.paper import STATES
@@ -38,11 +39,11 @@ def plot_traffic(percent: pd.DataFrame) -> Figure:
         spread = percent[name].dropna().groupby("month").quantile([0.1, 0.5, 0.9]).unstack().to_timestamp()
         ax.fill_between(spread.index, spread[0.1], spread[0.9], color=GREY, alpha=0.35, lw=0, label="80% of airports")
         ax.plot(spread[0.5], color=colour("actual"), lw=1.2, label="median airport")
-    axes[0].set(ylabel="passengers (% of benchmark)", ylim=(0, None))
+    axes[0].set(ylabel="passengers (% of benchmark)", ylim=(0, None), title="Level")
     axes[0].legend(loc="lower left")
     axes[1].set_yscale("symlog", linthresh=100)
     axes[1].yaxis.set_major_formatter("{x:,.0f}")
-    axes[1].set(ylabel="year-on-year growth (%; log above 100)")
+    axes[1].set(ylabel="year-on-year growth (%)", title="Growth, on a log scale above 100%")
     fig.suptitle("A fall in level comes back a year later as growth from a low base")
     return fig
 
@@ -93,7 +94,8 @@ def plot_profiles(projection: tuple[np.ndarray, np.ndarray], indicators: pd.Data
     radar.set_thetagrids(np.degrees(angles[:-1]) % 360, [name.replace("_", "\n") for name in means], size=8)
     radar.set(title="Mean z-score of each state", rmin=means.min(axis=None) - 1, thetalim=(0, 2 * np.pi))
     radar.tick_params(axis="x", pad=9)
-    radar.locator_params(axis="y", nbins=4)
+    radar.yaxis.set_major_locator(MaxNLocator(3))
+    radar.tick_params(axis="y", labelsize=7)
     state_legend(fig)
     fig.suptitle("How far apart the states lie, and which indicators part them")
     return fig

@@ -122,4 +122,4 @@ def errors_by_month(rows: pd.DataFrame) -> pd.DataFrame:
 def states_known(forecasts: pd.DataFrame) -> pd.DataFrame:
     """The origins at which K, the number of states that the past holds, changed."""
     k = forecasts[forecasts["labels"] == "prospective"].groupby("month")["k"].first()
-    return k[k.diff() != 0].rename_axis("origin").to_frame()
+    return k[k.diff() != 0].rename(index=str).rename_axis("origin").to_frame()

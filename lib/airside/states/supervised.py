@@ -83,16 +83,18 @@ def _shuffled_airports(label: pd.Series, seed: int, needed: int) -> tuple[np.nda
 
 
 def check_folds(label: pd.Series, folds: list[Fold]) -> None:
-    """Refuse folds that SMOTE cannot use with the paper's five neighbours, or that leave nothing to score."""
-    if not folds or not all(fold.validation.any() and fold.test.any() for fold in folds):
-        raise InputError("the split leaves no rows to validate or to test on")
+    """Refuse folds that SMOTE cannot use with the paper's five neighbours, or whose scores would mean nothing."""
     for fold in folds:
-        for name, rows in zip(("recovery", "rapid-rebound"), np.bincount(label[fold.train], minlength=2), strict=True):
-            if rows <= NEIGHBOURS:
-                raise InputError(
-                    f"the training part has {rows} {name} rows; SMOTE with {NEIGHBOURS} neighbours "
-                    f"needs {NEIGHBOURS + 1}"
-                )
+        _require(label[fold.train], "training", NEIGHBOURS + 1, f"SMOTE with {NEIGHBOURS} neighbours")
+        _require(label[fold.validation], "validation", 1, "choosing settings")
+    tested = np.any([np.zeros(len(label), bool), *(fold.test for fold in folds)], axis=0)
+    _require(label[tested], "test", NEIGHBOURS + 1, "a score")
+
+
+def _require(label: pd.Series, part: str, least: int, purpose: str) -> None:
+    for name, rows in zip(("recovery", "rapid-rebound"), np.bincount(label, minlength=2), strict=True):
+        if rows < least:
+            raise InputError(f"the {part} part has {rows} {name} rows; {purpose} needs {least}")
 
 
 def thin(label: np.ndarray, most: int | None, seed: int) -> np.ndarray:

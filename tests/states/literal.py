@@ -1,0 +1,43 @@
+"""The grid search and the bootstrap as scikit-learn's own tools do them: twins for tests, baselines for benchmarks."""
+
+import numpy as np
+from sklearn import metrics
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+
+from airside.states.classifiers import CLASSIFIERS
+
+
+def grid_search(search, validation_label, jobs=1):
+    """GridSearchCV over a search's settings, with the rows that it asks about as the one validation fold."""
+    classifier, training = CLASSIFIERS[search.model], search.training
+    scale = StandardScaler() if classifier.standardised else "passthrough"
+    pipeline = Pipeline([("scale", scale), ("model", classifier.build(search.seed))])
+    grid = [{f"model__{name}": [value] for name, value in setting.items()} for setting in search.settings]
+    fold = PredefinedSplit(np.repeat([-1, 0], [len(training.label), len(validation_label)]))
+    weights = (
+        {} if training.weights is None else {"model__sample_weight": np.resize(training.weights, len(fold.test_fold))}
+    )
+    searcher = GridSearchCV(pipeline, grid, scoring="f1_macro", cv=fold, refit=False, n_jobs=jobs)
+    return searcher.fit(
+        np.vstack([training.features, search.asked]), np.r_[training.label, validation_label], **weights
+    )
+
+
+def five_metrics(actual, predicted):
+    macro = {"average": "macro", "zero_division": 0}
+    return [
+        metrics.accuracy_score(actual, predicted),
+        metrics.precision_score(actual, predicted, **macro),
+        metrics.recall_score(actual, predicted, **macro),
+        metrics.f1_score(actual, predicted, **macro),
+        metrics.recall_score(actual, predicted, labels=[max(actual)], **macro),
+    ]
+
+
+def stratified_bootstrap(actual, predicted, resamples=1000):
+    """The 2.5th and 97.5th percentiles of each of the five metrics."""
+    rng, classes = np.random.default_rng(42), [np.flatnonzero(actual == label) for label in (0, 1)]
+    samples = (np.concatenate([rng.choice(rows, len(rows)) for rows in classes]) for _ in range(resamples))
+    return np.percentile([five_metrics(actual[rows], predicted[rows]) for rows in samples], [2.5, 97.5], axis=0).T
