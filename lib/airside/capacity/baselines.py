@@ -7,12 +7,19 @@ import numpy as np
 from airside.capacity import bins
 from airside.capacity.airport import Airport, Periods
 from airside.capacity.bins import BINS_PER_DAY, HORIZONS
-from airside.capacity.expected import fit_smear, on_the_clock
+from airside.capacity.expected import expected_timetable, fit_smear, on_the_clock
 from airside.capacity.flight_features import DELAY_RANGE, History
 from airside.capacity.selection import apart
 from airside.capacity.timetable import overdue
 
-LIGHTGBM = {"learning_rate": 0.05, "num_leaves": 31, "min_data_in_leaf": 50, "deterministic": True, "verbose": -1}
+LIGHTGBM = {
+    "learning_rate": 0.05,
+    "num_leaves": 63,
+    "min_data_in_leaf": 50,
+    "feature_fraction": 0.7,
+    "deterministic": True,
+    "verbose": -1,
+}
 
 
 def persistence(airport: Airport, periods: Periods) -> np.ndarray:
@@ -31,9 +38,9 @@ def smeared_timetable(airport: Airport, periods: Periods) -> np.ndarray:
     return fit_smear(airport, periods.train, live=False).expected(airport)[periods.issues("test")]
 
 
-def expected_timetable(airport: Airport, periods: Periods) -> np.ndarray:
-    """Each flight still to come, smeared around its number's usual delay: what the networks start from."""
-    return fit_smear(airport, periods.train).expected(airport)[periods.issues("test")]
+def starting_point(airport: Airport, periods: Periods) -> np.ndarray:
+    """The expected timetable that the networks correct."""
+    return expected_timetable(airport, periods.train)[periods.issues("test")]
 
 
 def lightgbm(airport: Airport, periods: Periods) -> np.ndarray:
@@ -84,6 +91,6 @@ BASELINES: dict[str, Callable[[Airport, Periods], np.ndarray]] = {
     "persistence": persistence,
     "hour-of-week mean": hour_of_week_mean,
     "smeared timetable": smeared_timetable,
-    "expected timetable": expected_timetable,
+    "expected timetable": starting_point,
     "LightGBM": lightgbm,
 }

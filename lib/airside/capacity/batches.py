@@ -32,7 +32,7 @@ class Resident:
 
     def slices(self, moments: Tensor) -> Slices:
         """The inputs at these bins."""
-        return Slices(torch.log1p(self.own[moments]) * 3, self.shared[moments], self.slots[moments])
+        return Slices.from_counts(self.own[moments], self.shared[moments], self.slots[moments])
 
     def windows(self, issues: Tensor) -> tuple[Slices, Tensor]:
         """The distinct slices of the windows that end at `issues`, and each window's positions among them."""
@@ -52,10 +52,16 @@ class Resident:
 def all_pairs(network: Network, windows: int, device: torch.device) -> tuple[Tensor, Tensor]:
     """Every (window, node); node by node where allowed, so that the pairs of a chunk share their tokens."""
     position, nodes = torch.arange(windows * network.layout.nodes, device=device), network.layout.nodes
-    return (position // nodes, position % nodes) if network.needs_whole_windows else (position % windows, position // windows)
+    return (
+        (position // nodes, position % nodes)
+        if network.needs_whole_windows
+        else (position % windows, position // windows)
+    )
 
 
-def _chunks(network: Network, positions: Tensor, window: Tensor, node: Tensor) -> Iterator[tuple[slice, Tensor, Tensor]]:
+def _chunks(
+    network: Network, positions: Tensor, window: Tensor, node: Tensor
+) -> Iterator[tuple[slice, Tensor, Tensor]]:
     """For each chunk of pairs: its place, the tokens that it uses, and its rows among those."""
     nodes, size = network.layout.nodes, max(CHUNK[node.device.type] // network.settings.width, 1)
     size = max(size // nodes, 1) * nodes if network.needs_whole_windows else size
@@ -76,12 +82,9 @@ def pair_losses(forecast: Tensor, actual: Tensor, loss: str) -> Tensor:
 
 
 def backpropagate(
-    network: Network, data: Resident, issues: Tensor, window: Tensor, node: Tensor, weights: Tensor | None = None
+    network: Network, data: Resident, issues: Tensor, window: Tensor, node: Tensor, weight: Tensor
 ) -> Tensor:
-    """Add the gradient of the mean loss over the pairs (`issues[window]`, `node`), and return that loss.
-
-    `weights`, one a window, re-weight the pairs.
-    """
+    """Add the gradient of the mean weighted loss over the pairs (`issues[window]`, `node`), and return that loss."""
     slices, positions = data.windows(issues)
     with _precision(network, data.device):
         encoded = network.encode(slices).flatten(0, 1)
@@ -91,7 +94,7 @@ def backpropagate(
         with _precision(network, data.device):
             forecast = network(tokens, rows, data.expected(*pair))
         losses = pair_losses(forecast, data.targets(*pair), network.settings.loss)
-        loss = (losses if weights is None else losses * weights[window[part]]).sum() / len(node)
+        loss = (losses * weight[part]).sum() / len(node)
         loss.backward()
         assert tokens.grad is not None
         gradient.index_add_(0, used, tokens.grad)

@@ -33,7 +33,9 @@ def error_scores(mean: np.ndarray, issues: np.ndarray, totals: np.ndarray) -> np
     return scores
 
 
-def bounds(mean: np.ndarray, issues: np.ndarray, totals: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def bounds(
+    mean: np.ndarray, issues: np.ndarray, totals: np.ndarray, prior: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Low and high for `mean` (issue, horizon, direction), from the errors whose bins had ended by each issue time.
 
     `prior` holds the validation period's errors, which fill the week until the log has enough of its own.
@@ -41,6 +43,8 @@ def bounds(mean: np.ndarray, issues: np.ndarray, totals: np.ndarray, prior: np.n
     scores, quantiles = error_scores(mean, issues, totals), np.empty((*mean.shape, 2))
     for horizon, direction in np.ndindex(HORIZONS, 2):
         own, earlier = scores[:, horizon, direction], prior[:, horizon, direction]
-        quantiles[:, horizon, direction] = recent_quantiles(own, issues + horizon + 1, issues, QUANTILES, WINDOW, earlier)
+        quantiles[:, horizon, direction] = recent_quantiles(
+            own, issues + horizon + 1, issues, QUANTILES, WINDOW, earlier
+        )
     low, high = (mean + spread(mean) * quantiles[..., end] for end in (0, 1))
     return np.minimum(low, median(mean)).clip(0), np.maximum(high, median(mean))

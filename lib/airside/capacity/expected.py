@@ -14,6 +14,7 @@ from airside.capacity.timetable import DAY, EARLIEST, LATEST, REACH, pending
 
 EDGES = np.arange(HORIZONS + 1) * BIN_MINUTES
 DELAYS = np.arange(-REACH - EARLIEST - DELAY_RANGE[1] - 1, LATEST + REACH - DELAY_RANGE[0] + 2)
+MEMORY = 14 * BINS_PER_DAY  # how far back `recent_excess` looks
 BLOCK = 256  # issue times handled at once
 Chances = Callable[[slice, np.ndarray, np.ndarray], np.ndarray]
 
@@ -30,7 +31,9 @@ def add_up(airport: Airport, timetable: pd.DataFrame, chances: Chances) -> np.nd
         block = slice(start, start + BLOCK)
         moment, flight = pending(timetable, now[block])
         if len(flight):
-            cell = ((moment * size + node[flight])[:, None] * HORIZONS + np.arange(HORIZONS)) * 2 + departs[flight, None]
+            cell = ((moment * size + node[flight])[:, None] * HORIZONS + np.arange(HORIZONS)) * 2 + departs[
+                flight, None
+            ]
             sums = np.bincount(cell.ravel(), chances(block, moment, flight).ravel(), expected[block].size)
             expected[block] = sums.reshape(expected[block].shape)
     return expected
@@ -53,11 +56,38 @@ def on_the_clock(means: np.ndarray, times: pd.DatetimeIndex) -> np.ndarray:
     return np.stack([means[bins.week_slots(times + horizon * bins.BIN)] for horizon in range(HORIZONS)], axis=-2)
 
 
+def recent_excess(airport: Airport, expected: np.ndarray) -> np.ndarray:
+    """The log ratio of actual to expected movements at the same time on the last 14 days, (issue, horizon, direction)."""
+    padded = np.pad(airport.totals, ((0, HORIZONS), (0, 0)))
+    both = np.stack([bins.ahead(padded, np.arange(len(expected))), expected.sum(axis=1)], axis=1)
+    past = np.sum([bins.lagged(both, lag) for lag in range(BINS_PER_DAY, MEMORY + 1, BINS_PER_DAY)], axis=0)
+    return np.log((past[:, 0] + 30) / (past[:, 1] + 30))
+
+
+def fit_carry_over(airport: Airport, expected: np.ndarray, train: np.ndarray) -> list[float]:
+    """The share of `recent_excess` that recurs, per direction, by least squares on the training windows."""
+    issues = bins.window_issues(train)
+    totals = expected.sum(axis=1)[issues]
+    guess, miss = totals * recent_excess(airport, expected)[issues], bins.ahead(airport.totals, issues) - totals
+    return ((guess * miss).sum(axis=(0, 1)) / ((guess**2).sum(axis=(0, 1)) + 1)).clip(0, 1).tolist()
+
+
+def carry_over(airport: Airport, expected: np.ndarray, shares: list[float]) -> np.ndarray:
+    """Scale by the part of the recent excess that recurs: the runway's queue at the same peak each day, say."""
+    return expected * np.exp(np.float32(shares) * recent_excess(airport, expected))[:, None]
+
+
+def expected_timetable(airport: Airport, train: np.ndarray) -> np.ndarray:
+    """What the networks correct, (issue, node, horizon, direction): the live smear, with the recent excess."""
+    smeared = fit_smear(airport, train).expected(airport)
+    return carry_over(airport, smeared, fit_carry_over(airport, smeared, train))
+
+
 @dataclass(frozen=True)
 class Smear:
     """The training period's delay distribution for each kind of flight, and the movements outside the timetable.
 
-    The plain smeared timetable could be printed a day ahead. A `live` one, the expected timetable, measures delay
+    The plain smeared timetable could be printed a day ahead. A `live` one measures delay
     from each flight number's usual one, drops the flights that have been, and conditions the rest on not having been.
     """
 

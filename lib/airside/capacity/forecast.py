@@ -9,8 +9,8 @@ import pandas as pd
 from airside.capacity import bins, calibration
 from airside.capacity.airport import Airport, build_airport
 from airside.capacity.bins import BIN, HORIZONS, LOOK_BACK
+from airside.capacity.expected import MEMORY
 from airside.capacity.forecaster import Forecaster
-from airside.capacity.panel import MEMORY
 from airside.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,9 @@ class Forecast:
         shares = self.by_node / self.by_node.sum(axis=1, keepdims=True).clip(1e-12)
         values = (shares * self.median[:, None]).swapaxes(1, 2).astype(float).round(5)
         stands = np.tile(self.names, len(self.issued) * HORIZONS)
-        return self._rows(len(self.names)).assign(stand=stands, **{n: values[..., k].ravel() for k, n in enumerate(COLUMNS)})
+        return self._rows(len(self.names)).assign(
+            stand=stands, **{n: values[..., k].ravel() for k, n in enumerate(COLUMNS)}
+        )
 
     def _rows(self, repeats: int) -> pd.DataFrame:
         issued = self.issued.repeat(HORIZONS * repeats)
@@ -92,14 +94,22 @@ def _issue_times(
     if not len(wanted):
         raise InputError(f"there is no half-hour boundary from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}")
     if wanted[0] < LOOK_BACK:
-        raise InputError(f"too little history: a forecast needs 12 hours of flights, so start at {times[LOOK_BACK]:%Y-%m-%d %H:%M}")
+        raise InputError(
+            f"too little history: a forecast needs 12 hours of flights, so start at {times[LOOK_BACK]:%Y-%m-%d %H:%M}"
+        )
     return times[: wanted[-1] + HORIZONS], wanted
 
 
 def _report_gaps(model: Forecaster, airport: Airport, wanted: np.ndarray) -> None:
     if model.scaler.columns and (missing := airport.weather.iloc[wanted].isna().all(axis=1).sum()):
-        log.warning("%d of %d issue times have no recent weather report, and assume average weather.", missing, len(wanted))
+        log.warning(
+            "%d of %d issue times have no recent weather report, and assume average weather.", missing, len(wanted)
+        )
     if airport.recorded[: wanted[0]].sum() < MEMORY:
-        log.warning("The flights begin less than a week before the forecast, so it knows little of their usual delays.")
+        log.warning(
+            "The flights begin less than two weeks before the forecast, so it knows little of their usual delays."
+        )
     if (outage := ~airport.recorded[wanted]).any():
-        log.warning("%d issue times fall on days for which the file has no flights, not even a timetable.", outage.sum())
+        log.warning(
+            "%d issue times fall on days for which the file has no flights, not even a timetable.", outage.sum()
+        )

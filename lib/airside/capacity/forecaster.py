@@ -10,13 +10,13 @@ from airside.capacity import bins, calibration
 from airside.capacity.airport import Airport, Periods, build_airport, check_history, known_before, periods_from
 from airside.capacity.batches import Resident, predict
 from airside.capacity.device import best_device
-from airside.capacity.expected import on_the_clock, usual_others
+from airside.capacity.expected import carry_over, fit_carry_over, on_the_clock, usual_others
 from airside.capacity.flight_model import FlightModel, fit_flight_model
 from airside.capacity.graph import Nodes, choose_nodes, stand_edges
 from airside.capacity.networks import Layout, Network
 from airside.capacity.panel import Panel, default_panel
 from airside.capacity.selection import apart, keep, selection_targets, shap_importance, top_variables
-from airside.capacity.settings import FLIGHT_MODEL, Settings, Training
+from airside.capacity.settings import FLIGHT_MODEL, RECIPES, Settings, Training
 from airside.capacity.training import Weights, build_network, train_network
 from airside.capacity.weather import WeatherScaler, fit_weather
 from airside.errors import InputError
@@ -38,17 +38,18 @@ class Forecaster:
     scaler: WeatherScaler
     others: np.ndarray  # hour-of-week mean of movements outside the timetable
     flight_model: FlightModel | None
+    carried: list[float]  # the share of the last days' excess that recurs, per direction
     training: Training
     variables: list[str]  # the weather that SHAP selected
     networks: list[Weights]
     prior: np.ndarray  # the last validation errors, (issue, horizon, direction)
 
     def expected(self, airport: Airport) -> np.ndarray:
-        """The flight model's forecast before any correction, (issue, node, horizon, direction)."""
+        """The flight model's forecast, before the networks correct it, (issue, node, horizon, direction)."""
         expected = on_the_clock(self.others, airport.times)
         if self.flight_model is not None:
             expected += self.flight_model.expected(airport, self.scaler.apply(airport.weather))
-        return expected
+        return carry_over(airport, expected, self.carried)
 
     def panel(self, airport: Airport, expected: np.ndarray | None = None) -> Panel:
         """The networks' inputs."""
@@ -89,12 +90,15 @@ def fit_forecaster(
         scaler=scaler,
         others=usual_others(airport, periods.train),
         flight_model=fit_flight_model(airport, scaled, periods, FLIGHT_MODEL[effort], settings.seed),
-        training=settings.training("default", effort),
+        carried=[0.0, 0.0],
+        training=RECIPES["default"][effort],
         variables=[],
         networks=[],
         prior=np.empty((0, bins.HORIZONS, 2)),
     )
     expected = model.expected(airport)
+    model = replace(model, carried=fit_carry_over(airport, expected, periods.train))
+    expected = carry_over(airport, expected, model.carried)
     if scaler.columns:
         targets = selection_targets(airport, expected)
         importance = apart(shap_importance, scaled[periods.train], targets[periods.train])
@@ -108,7 +112,9 @@ def _history(
     """The airport as known at `until`, up to its last movement: later bins have not happened, and are not zeros."""
     if until is not None:
         flights = known_before(flights, until)
-        flights = flights[(flights["scheduled_time"] < until) | flights[["runway_time", "block_time"]].notna().any(axis=1)]
+        flights = flights[
+            (flights["scheduled_time"] < until) | flights[["runway_time", "block_time"]].notna().any(axis=1)
+        ]
     check_history(flights, "" if until is None else f" before {until:%Y-%m-%d %H:%M}")
     if not has(flights, "scheduled_time"):
         log.info("The flights have no timetable, so the hour-of-week mean and the last days' flights take its place.")
@@ -120,8 +126,13 @@ def _history(
     split = split_days(past, shares=(1 - share, share))
     airport = build_airport(flights, weather, choose_nodes(flights[nominal < split.validation_start], stands), times)
     periods = periods_from(airport, split.validation_start, last)
-    if not (len(periods.issues("train")) and np.isin(periods.issues("validation"), calibration.live_issues(airport.totals)).any()):
-        raise InputError("too little history: the last days need at least 15 unbroken hours with flights, to validate on")
+    if not (
+        len(periods.issues("train"))
+        and np.isin(periods.issues("validation"), calibration.live_issues(airport.totals)).any()
+    ):
+        raise InputError(
+            "too little history: the last days need at least 15 unbroken hours with flights, to validate on"
+        )
     return airport, periods
 
 

@@ -8,11 +8,9 @@ import pandas as pd
 
 from airside.capacity import bins, graph
 from airside.capacity.airport import Airport
-from airside.capacity.bins import BIN_MINUTES, BINS_PER_DAY, HORIZONS
+from airside.capacity.bins import BIN_MINUTES, HORIZONS
 from airside.capacity.timetable import pending
 from airside.capacity.weather import variable_of
-
-MEMORY = 7 * BINS_PER_DAY  # the furthest that a slice looks back, in bins
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,9 @@ def published_panel(airport: Airport, weather: pd.DataFrame, graphs: dict[str, n
     return Panel(own, shared.to_numpy(np.float32), (), groups, bins.week_slots(airport.times), airport.counts, graphs)
 
 
-def default_panel(airport: Airport, expected: np.ndarray, weather: pd.DataFrame, graphs: dict[str, np.ndarray]) -> Panel:
+def default_panel(
+    airport: Airport, expected: np.ndarray, weather: pd.DataFrame, graphs: dict[str, np.ndarray]
+) -> Panel:
     """The weather, with each node's expected, recent and overdue flights, the airport's, and the clock."""
     own = {name: feature(airport, expected) for name, feature in OWN.items()}
     shared = {name: np.log1p(values.sum(axis=1)) - 1.5 for name, values in own.items()}
@@ -78,11 +78,11 @@ def overdue_flights(airport: Airport, expected: np.ndarray) -> np.ndarray:
     return counted
 
 
-def earlier_days(airport: Airport, expected: np.ndarray) -> np.ndarray:
-    """How the last seven days' movements in the same six bins compare with what is expected today, (bin, 12)."""
-    past = sum(bins.lagged(airport.totals, day * BINS_PER_DAY - HORIZONS) for day in range(1, 8)) / 7
-    in_same_bins = np.stack([bins.lagged(np.asarray(past), HORIZONS - h) for h in range(HORIZONS)], axis=1)
-    return (np.log1p(in_same_bins) - np.log1p(expected.sum(axis=1))).reshape(len(expected), -1).clip(-1, 1) * 3
+def recent_delay(airport: Airport, expected: np.ndarray) -> np.ndarray:
+    """How much later than usual the last arrivals and departures were, in tens of minutes: (bin, 6)."""
+    now = bins.minutes(airport.times)
+    means = [airport.log.airport.at(np.full(len(now), direction), now)[:3] for direction in (0, 1)]
+    return np.nan_to_num(np.vstack(means).T) / 10
 
 
 Feature = Callable[[Airport, np.ndarray], np.ndarray]
@@ -93,6 +93,6 @@ OWN: dict[str, Feature] = {
     "overdue flights": overdue_flights,
 }
 SHARED: dict[str, Feature] = {
-    "earlier days": earlier_days,
+    "recent delay": recent_delay,
     "clock": lambda airport, expected: np.column_stack(list(bins.clock_features(airport.times).values())),
 }

@@ -1,6 +1,7 @@
 """Algorithm 1, lines 17 to 20: the correlation screen, then XGBoost and SHAP (Eqs 1 to 5)."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,13 @@ MOST_EXPLAINED = 2000
 
 
 def apart(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call in a new process. The boosters go through this: their OpenMP runtime and torch's crash together on macOS."""
-    with ProcessPoolExecutor(1) as process:
-        return process.submit(function, *arguments).result()
+    """Call in the boosters' own process: their OpenMP runtime and torch's crash together on macOS."""
+    return _boosters_process().submit(function, *arguments).result()
+
+
+@cache
+def _boosters_process() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, timeout=60)
 
 
 def selection_targets(airport: Airport, expected: np.ndarray | None = None) -> pd.DataFrame:
@@ -53,7 +58,9 @@ def shap_importance(weather: pd.DataFrame, targets: pd.DataFrame) -> pd.DataFram
     if weather.columns.empty:
         return pd.DataFrame(columns=targets.columns, dtype=float).rename_axis("variable")
     explained = weather.iloc[:: len(weather) // MOST_EXPLAINED + 1]
-    table = pd.DataFrame({name: shap_values(fit_selector(weather, y), explained).abs().mean() for name, y in targets.items()})
+    table = pd.DataFrame(
+        {name: shap_values(fit_selector(weather, y), explained).abs().mean() for name, y in targets.items()}
+    )
     return table.loc[table.sum(axis=1).sort_values(ascending=False, kind="stable").index].rename_axis("variable")
 
 

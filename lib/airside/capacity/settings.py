@@ -46,25 +46,21 @@ SECTION_3_1 = Training(
     epochs=20,
     patience=5,
 )
-_SMALL = Training(width=32, dropout=0, loss="poisson", learning_rate=4e-3, weight_decay=0.05, schedule="one_cycle")
+_SMALL = Training(width=16, dropout=0, loss="poisson", learning_rate=1e-3, weight_decay=0.05, schedule="one_cycle")
 RECIPES = {
     "published": {
         "quick": TABLE_2.but(epochs=3, steps=10, run_length=16, nodes=4, validation_windows=8),
-        "full": TABLE_2.but(epochs=6, steps=50, run_length=16, nodes=8, validation_windows=64),
+        "full": TABLE_2.but(epochs=6, steps=50, run_length=16, nodes=8, validation_windows=48),
         "paper": TABLE_2,
     },
     "default": {
-        "quick": _SMALL.but(width=16, epochs=2, steps=30, batch=64, run_length=16, nodes=4, validation_windows=48),
-        "full": _SMALL.but(epochs=3, steps=200, batch=64, run_length=16, nodes=8, validation_windows=240),
+        "quick": _SMALL.but(epochs=2, steps=20, batch=16, run_length=4, nodes=12, validation_windows=32),
+        "full": _SMALL.but(epochs=3, steps=200, run_length=4, nodes=16, validation_windows=240),
         "paper": TABLE_2.but(loss="poisson"),
     },
 }
-_FLIGHTS = _SMALL.but(batch=1024, width=128)
-FLIGHT_MODEL = {
-    "quick": _FLIGHTS.but(width=64, epochs=2, steps=300),
-    "full": _FLIGHTS.but(epochs=6, steps=1000),
-    "paper": _FLIGHTS.but(epochs=6, steps=1000),
-}
+_FLIGHTS = _SMALL.but(batch=1024, width=128, learning_rate=4e-3, epochs=6, steps=1000)
+FLIGHT_MODEL = {"quick": _FLIGHTS.but(width=64, epochs=2, steps=300), "full": _FLIGHTS, "paper": _FLIGHTS}
 
 
 class Settings(BaseModel):
@@ -79,7 +75,7 @@ class Settings(BaseModel):
     top_features: PositiveInt = 6  # K of Algorithm 1, per target
     seed: int = Field(2023, ge=0, lt=2**31)  # the first of Algorithm 2's consecutive seeds
     second_airport: Literal["simulated", "JFK"] = "simulated"
-    published: dict[str, Any] = {}  # changes to that recipe's `Training`
+    published: dict[str, Any] = {}  # changes to that recipe's `Training` in the notebooks' comparisons
     default: dict[str, Any] = {}
 
     @field_validator("published", "default")

@@ -25,6 +25,7 @@ def save_forecaster(model: Forecaster, directory: Path) -> None:
         "weather": scaler.pop("columns"),
         "variables": model.variables,
         "flight_model": flights and {"features": flights.features, "width": flights.width},
+        "carried": model.carried,
         "training": model.training.model_dump(),
         "networks": len(model.networks),
     }
@@ -34,7 +35,9 @@ def save_forecaster(model: Forecaster, directory: Path) -> None:
         "flight_model": flights.weights if flights else {},
         **{f"network_{index}": weights for index, weights in enumerate(model.networks)},
     }
-    arrays = {f"{group}/{name}": np.ascontiguousarray(x) for group, members in groups.items() for name, x in members.items()}
+    arrays = {
+        f"{group}/{name}": np.ascontiguousarray(x) for group, members in groups.items() for name, x in members.items()
+    }
     with saving(directory, KIND, about) as folder:
         save_file(arrays, folder / ARRAYS)
 
@@ -55,6 +58,7 @@ def load_forecaster(directory: Path) -> Forecaster:
         scaler=WeatherScaler(about["weather"], **group("weather")),
         others=airport["others"],
         flight_model=flights and FlightModel(weights=group("flight_model"), **flights),
+        carried=about["carried"],
         training=Training(**about["training"]),
         variables=about["variables"],
         networks=[group(f"network_{index}") for index in range(about["networks"])],

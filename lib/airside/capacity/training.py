@@ -14,6 +14,7 @@ from airside.capacity.batches import Resident, all_pairs, backpropagate, predict
 from airside.capacity.bins import ahead
 from airside.capacity.device import best_device
 from airside.capacity.networks import NETWORKS, VARIANTS, Layout, Network
+from airside.capacity.networks.base import OUTPUTS
 from airside.capacity.optimise import optimise
 from airside.capacity.panel import Panel
 from airside.capacity.settings import Training
@@ -55,13 +56,18 @@ def draw_batches(issues: np.ndarray, size: int, run_length: int, rng: np.random.
         yield from np.split(order, np.arange(size, len(order), size))
 
 
-def draw_pairs(network: Network, windows: int, device: torch.device) -> tuple[Tensor, Tensor]:
-    """All (window, node) pairs, or a uniform sample of nodes per window, which gives an unbiased gradient."""
-    nodes, wanted = network.layout.nodes, network.settings.nodes
-    if wanted is None or wanted >= nodes or network.needs_whole_windows or network.settings.whole_windows:
-        return all_pairs(network, windows, device)
-    node = torch.rand(windows, nodes, device=device).topk(wanted).indices.flatten()
-    return torch.arange(windows, device=device).repeat_interleave(wanted), node
+def draw_pairs(network: Network, data: Resident, issues: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Window, node and weight of the pairs to train on: all of them, or a sample whose gradient is unbiased.
+
+    A node is drawn more often the more movements it expects, since an idle one has nothing to correct.
+    """
+    wanted = network.settings.nodes
+    if wanted is None or wanted >= data.nodes or network.needs_whole_windows or network.settings.whole_windows:
+        window, node = all_pairs(network, len(issues), data.device)
+        return window, node, torch.ones(len(node), device=data.device)
+    odds = data.own[issues, :, :OUTPUTS].sum(dim=2).flatten().sqrt() + 0.02
+    pair = torch.multinomial(odds, wanted * len(issues), replacement=True)
+    return pair // data.nodes, pair % data.nodes, odds.mean() / odds[pair]
 
 
 def validation_score(network: Network, data: Resident, counts: np.ndarray, issues: np.ndarray) -> float:
@@ -94,15 +100,17 @@ def train_network(
     if training.nodes and training.nodes < data.nodes and (network.needs_whole_windows or training.whole_windows):
         size, run_length = math.ceil(size * training.nodes / data.nodes), 1
     batches = draw_batches(issues, size, run_length, np.random.default_rng(seed))
-    importance = None if bin_weights is None else torch.tensor(bin_weights, dtype=torch.float32, device=data.device)
+    importance = torch.tensor(np.ones(len(panel.slots)) if bin_weights is None else bin_weights).float().to(data.device)
 
     def step() -> Tensor:
         batch = torch.tensor(next(batches), device=data.device)
-        window, node = draw_pairs(network, len(batch), data.device)
-        return backpropagate(network, data, batch, window, node, None if importance is None else importance[batch])
+        window, node, weight = draw_pairs(network, data, batch)
+        return backpropagate(network, data, batch, window, node, weight * importance[batch[window]])
 
     steps = training.steps or math.ceil(len(issues) / size)
-    curve = optimise(network, step, lambda: validation_score(network, data, panel.counts, held_out), training, steps, model)
+    curve = optimise(
+        network, step, lambda: validation_score(network, data, panel.counts, held_out), training, steps, model
+    )
     return Trained(weights_of(network), curve)
 
 

@@ -85,8 +85,12 @@ def fit_weather(filled: pd.DataFrame, train: np.ndarray) -> WeatherScaler:
         donors=complete.to_numpy(float)[:: len(complete) // MOST_DONORS + 1],
         mean=rows.mean().to_numpy(float),
         scale=rows.std(ddof=0).clip(lower=1e-6).to_numpy(float),
-        low=np.array([rows[name].quantile(0.01) if clip else -np.inf for name, clip in zip(rows, clipped, strict=True)]),
-        high=np.array([rows[name].quantile(0.99) if clip else np.inf for name, clip in zip(rows, clipped, strict=True)]),
+        low=np.array(
+            [rows[name].quantile(0.01) if clip else -np.inf for name, clip in zip(rows, clipped, strict=True)]
+        ),
+        high=np.array(
+            [rows[name].quantile(0.99) if clip else np.inf for name, clip in zip(rows, clipped, strict=True)]
+        ),
     )
 
 

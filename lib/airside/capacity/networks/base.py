@@ -42,6 +42,11 @@ class Slices:
     shared: Tensor
     slots: Tensor
 
+    @classmethod
+    def from_counts(cls, own: Tensor, shared: Tensor, slots: Tensor) -> "Slices":
+        """Slices from a panel's rows: each node's counts are put on a log scale, which needs no fitting."""
+        return cls(torch.log1p(own) * 3, shared, slots)
+
     def times(self, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         """A linear map of all the features, the shared ones multiplied once a slice instead of once a node."""
         own, shared = weight.split([self.own.shape[2], self.shared.shape[1]], dim=1)
@@ -64,7 +69,9 @@ class Network(nn.Module):
     def __init__(self, layout: Layout, training: Training) -> None:
         super().__init__()
         self.layout, self.settings = layout, training
-        self.decoder = nn.Sequential(nn.Linear(training.width, training.width), nn.ReLU(), nn.Linear(training.width, OUTPUTS))
+        self.decoder = nn.Sequential(
+            nn.Linear(training.width, training.width), nn.ReLU(), nn.Linear(training.width, OUTPUTS)
+        )
         self.corrects_timetable = training.loss == "poisson" and bool(layout.own_groups)
         if self.corrects_timetable:  # start from the expected timetable itself
             for parameter in self.decoder[-1].parameters():

@@ -16,7 +16,10 @@ class DiffusionGRU(nn.Module):
         super().__init__()
         self.walk, self.width = walk, width
         self.from_input = nn.Linear(3 * width, 3 * width)
-        self.gates, self.candidate = nn.Linear(3 * width, 2 * width, bias=False), nn.Linear(3 * width, width, bias=False)
+        self.gates, self.candidate = (
+            nn.Linear(3 * width, 2 * width, bias=False),
+            nn.Linear(3 * width, width, bias=False),
+        )
 
     def diffuse(self, x: Tensor) -> Tensor:
         """The values after 0, 1 and 2 steps, side by side."""

@@ -14,10 +14,11 @@ from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import to_undirected
 
 from airside.capacity.bins import LOOK_BACK
+from airside.capacity.device import best_device
 from airside.capacity.networks.base import Slices, gather
 
 HEADS = 4
-DENSE_UP_TO = 300  # nodes; beyond this the sparse product is faster
+DENSE_UP_TO = {"cpu": 64, "cuda": 2000}  # nodes; beyond this the product is sparse
 MASK_POOL = 1 << 22
 
 
@@ -37,6 +38,11 @@ def _masks(rate: float, dtype: torch.dtype) -> Tensor:
     return (kept / (1 - rate)).to(dtype)
 
 
+def softmax(scores: Tensor) -> Tensor:
+    """Over the last axis, in float32: the CPU's bfloat16 kernel is several times slower on rows as short as 24."""
+    return torch.softmax(scores, dim=-1, dtype=torch.float32).to(scores.dtype)
+
+
 def edge_index(edges: np.ndarray, nodes: int) -> Tensor:
     """Both directions of each edge, as torch-geometric takes them."""
     return to_undirected(torch.tensor(np.asarray(edges).reshape(-1, 2).T, dtype=torch.long), num_nodes=nodes)
@@ -53,7 +59,8 @@ class Adjacency(nn.Module):
         if random_walk:
             weight = 1 / torch.bincount(index[0])[index[0]]
         matrix = torch.sparse_coo_tensor(index, weight, (nodes, nodes), check_invariants=True).coalesce()
-        self.register_buffer("matrix", matrix.to_dense() if nodes <= DENSE_UP_TO else matrix, persistent=False)
+        dense = nodes <= DENSE_UP_TO[best_device().type]
+        self.register_buffer("matrix", matrix.to_dense() if dense else matrix, persistent=False)
         self.identity = len(edges) == 0
 
     def forward(self, x: Tensor) -> Tensor:
@@ -110,28 +117,31 @@ class TemporalTransformer(nn.Module):
 
     def __init__(self, width: int, rate: float) -> None:
         super().__init__()
-        self.first, self.second = (nn.TransformerEncoderLayer(width, HEADS, 2 * width, rate, batch_first=True) for _ in "12")
+        self.first, self.second = (
+            nn.TransformerEncoderLayer(width, HEADS, 2 * width, rate, batch_first=True) for _ in "12"
+        )
         self.register_buffer("positions", positional_encoding(LOOK_BACK, width), persistent=False)
         self.rate = rate
 
     def forward(self, tokens: Tensor, rows: Tensor) -> Tensor:
         x = gather(tokens, rows) + self.positions.to(tokens.dtype)
-        x = self._feed_forward(self.first, x, self._attend_everywhere(tokens, rows))
+        x = self._feed_forward(self.first, x.flatten(0, 1), self._attend_everywhere(tokens, rows)).view(x.shape)
         return self._feed_forward(self.second, x[:, -1], self._attend_from_last(x))
 
     def _attend_everywhere(self, tokens: Tensor, rows: Tensor) -> Tensor:
         """The first layer's heads. Q, K and V are linear, so each token and each position is projected only once."""
-        weight, bias = self.first.self_attn.in_proj_weight, self.first.self_attn.in_proj_bias
-        (pairs, steps), size = rows.shape, tokens.shape[1] // HEADS
-        by_token = functional.linear(tokens, weight).view(-1, 3, HEADS, size).unbind(1)
-        by_step = functional.linear(self.positions, weight, bias).view(steps, 3, HEADS, size).permute(1, 2, 0, 3)
-        by_head = rows[:, None] * HEADS + torch.arange(HEADS, device=rows.device)[:, None]  # (pair, head, step)
-        q, k, v = (
-            gather(token.flatten(0, 1) * scale, by_head).add_(step * scale)
-            for token, step, scale in zip(by_token, by_step, (size**-0.5, 1, 1), strict=True)
-        )
-        weights = self._drop(torch.softmax(q @ k.mT, dim=-1))
-        return (weights @ v).transpose(1, 2).reshape(pairs, steps, -1)
+        attention, size = self.first.self_attn, tokens.shape[1] // HEADS
+        projected = []
+        for weight, bias in zip(attention.in_proj_weight.chunk(3), attention.in_proj_bias.chunk(3), strict=True):
+            scale = 1 if projected else size**-0.5
+            by_token = functional.linear(tokens, weight * scale).view(-1, HEADS, size).transpose(0, 1).contiguous()
+            by_step = (
+                functional.linear(self.positions, weight * scale, bias * scale).view(-1, HEADS, size).transpose(0, 1)
+            )
+            projected.append(by_token.index_select(1, rows.flatten()).view(HEADS, *rows.shape, size) + by_step[:, None])
+        q, k, v = projected  # (head, pair, step, size)
+        weights = self._drop(softmax(q @ k.mT))
+        return (weights @ v).flatten(1, 2).transpose(0, 1).flatten(1)
 
     def _attend_from_last(self, x: Tensor) -> Tensor:
         """The second layer's heads for one query. K's weights fold into the query, and V's apply after the mean."""
@@ -139,7 +149,7 @@ class TemporalTransformer(nn.Module):
         (to_q, to_k, to_v), (q_bias, _, v_bias) = attention.in_proj_weight.chunk(3), attention.in_proj_bias.chunk(3)
         query = functional.linear(x[:, -1], to_q, q_bias).view(-1, HEADS, size) * size**-0.5
         folded = torch.einsum("phs,hsw->phw", query, to_k.view(HEADS, size, -1))
-        weights = self._drop(torch.softmax(folded @ x.mT, dim=-1))  # K's bias is the same at every step, so it cancels
+        weights = self._drop(softmax(folded @ x.mT))  # K's bias is the same at every step, so it cancels
         heads = torch.einsum("phw,hsw->phs", weights @ x, to_v.view(HEADS, size, -1))
         return (heads + weights.sum(dim=2, keepdim=True) * v_bias.view(HEADS, size)).flatten(1)
 

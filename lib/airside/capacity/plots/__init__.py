@@ -1,0 +1,1 @@
+"""Figures of the capacity notebooks. Nothing here imports torch."""
