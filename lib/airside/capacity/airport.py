@@ -24,7 +24,8 @@ class Airport:
     times: pd.DatetimeIndex
     nodes: Nodes
     counts: np.ndarray
-    unawaited: np.ndarray  # the part of `counts` that the timetable does not hold
+    scheduled: np.ndarray  # the part of `counts` that has a scheduled time
+    unawaited: np.ndarray  # the part of `counts` that the timetable does not hold, even by inference
     recorded: np.ndarray  # False on a day of outage
     weather: pd.DataFrame  # as known at each bin's start, forward-filled
     log: FlightLog  # the awaited flights
@@ -42,7 +43,7 @@ class Airport:
     def crop(self, start: int, stop: int | None = None) -> "Airport":
         """Only these bins. The log stays whole, since it is each flight number's memory."""
         kept = slice(max(start, 0), stop)
-        arrays = {name: getattr(self, name)[kept] for name in ("times", "counts", "unawaited", "recorded")}
+        arrays = {name: getattr(self, name)[kept] for name in ("times", "counts", "scheduled", "unawaited", "recorded")}
         return replace(self, weather=self.weather.iloc[kept], **arrays)
 
 
@@ -56,10 +57,12 @@ def build_airport(
     node, size = nodes.locate(flights), len(nodes.names)
     timetable = build_timetable(flights, node)
     unawaited = ~np.isin(np.arange(len(flights)), timetable["row"])
+    scheduled = flights["scheduled_time"].notna().to_numpy()
     return Airport(
         times=times,
         nodes=nodes,
         counts=bins.count_movements(flights, node, size, times),
+        scheduled=bins.count_movements(flights[scheduled], node[scheduled], size, times),
         unawaited=bins.count_movements(flights[unawaited], node[unawaited], size, times),
         recorded=bins.recorded(flights, times),
         weather=forward_fill(align(weather, times)),

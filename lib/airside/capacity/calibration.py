@@ -6,11 +6,13 @@ from airside.capacity.bins import BINS_PER_DAY, HORIZONS, LOOK_BACK, ahead
 from airside.intervals import recent_quantiles
 
 WINDOW = 7 * BINS_PER_DAY
-QUANTILES = (0.05, 0.95)
+QUANTILES, MISS_RATE = (0.05, 0.95), 0.1
+FEEDBACK = 2  # a day with 20% of misses widens the interval by a fifth
+DEPENDS_ON = WINDOW + BINS_PER_DAY + 2 * HORIZONS  # the earlier issue times that one interval draws on
 
 
 def median(mean: np.ndarray) -> np.ndarray:
-    """The median of a sum of independent flights lies within one of its mean, and is nearly always the nearest count."""
+    """The nearest count. The median of a sum of independent flights is one of the two next to its mean."""
     return np.floor(mean + 0.5)
 
 
@@ -26,25 +28,29 @@ def live_issues(totals: np.ndarray) -> np.ndarray:
     return issues[before[issues] > before[issues - LOOK_BACK]]
 
 
-def error_scores(mean: np.ndarray, issues: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """Errors in units of `spread`, (issue, horizon, direction); NaN at issue times that do not count."""
-    scores, counts = np.full(mean.shape, np.nan), np.isin(issues, live_issues(totals))
+def error_scores(mean: np.ndarray, issues: np.ndarray, totals: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """Errors in units of `spread`, (issue, horizon, direction); NaN at issue times that are not among `counted`."""
+    scores, counts = np.full(mean.shape, np.nan), np.isin(issues, counted)
     scores[counts] = (ahead(totals, issues[counts]) - mean[counts]) / spread(mean[counts])
     return scores
 
 
-def bounds(
-    mean: np.ndarray, issues: np.ndarray, totals: np.ndarray, prior: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def bounds(mean: np.ndarray, scores: np.ndarray, issues: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, ...]:
     """Low and high for `mean` (issue, horizon, direction), from the errors whose bins had ended by each issue time.
 
     `prior` holds the validation period's errors, which fill the week until the log has enough of its own.
     """
-    scores, quantiles = error_scores(mean, issues, totals), np.empty((*mean.shape, 2))
-    for horizon, direction in np.ndindex(HORIZONS, 2):
-        own, earlier = scores[:, horizon, direction], prior[:, horizon, direction]
-        quantiles[:, horizon, direction] = recent_quantiles(
-            own, issues + horizon + 1, issues, QUANTILES, WINDOW, earlier
-        )
-    low, high = (mean + spread(mean) * quantiles[..., end] for end in (0, 1))
-    return np.minimum(low, median(mean)).clip(0), np.maximum(high, median(mean))
+    below, above = np.empty_like(scores), np.empty_like(scores)
+    for h, k in np.ndindex(HORIZONS, 2):
+        quantiles = recent_quantiles(scores[:, h, k], issues + h + 1, issues, QUANTILES, WINDOW, prior[:, h, k])
+        below[:, h, k], above[:, h, k] = quantiles.T
+    scale = spread(mean) * _widening((scores < below) | (scores > above), ~np.isnan(scores[:, 0, 0]), issues)
+    return np.minimum(mean + scale * below, median(mean)).clip(0), np.maximum(mean + scale * above, median(mean))
+
+
+def _widening(missed: np.ndarray, counts: np.ndarray, issues: np.ndarray) -> np.ndarray:
+    """A factor (issue, 1, direction), above 1 after a day on which the week's quantiles missed more than a tenth."""
+    excess = np.pad(np.cumsum(missed[counts] - MISS_RATE, axis=0), ((1, 0), (0, 0), (0, 0)))
+    known = [np.searchsorted(issues[counts] + h + 1, issues, side="right") for h in range(HORIZONS)]
+    last_day = [excess[end, h] - excess[(end - BINS_PER_DAY).clip(0), h] for h, end in enumerate(known)]
+    return np.exp(FEEDBACK * np.mean(last_day, axis=0) / BINS_PER_DAY)[:, None]

@@ -86,7 +86,7 @@ def _weather_claims(reported: Reported) -> list[Claim]:
 
 def _published_recipe(scores: pd.DataFrame) -> Claim:
     ours, naive = scores.loc["ST-GTNet, published recipe"], scores.loc["hour-of-week mean"]
-    text = f"MAE {ours['MAE']:.2f}, MAPE {ours['MAPE']:.0f}%; the hour-of-week mean has MAE {naive['MAE']:.2f}; published recipe"
+    text = f"MAE {ours['MAE']:.2f}, MAPE {ours['MAPE']:.0f}%, published recipe; hour-of-week mean {naive['MAE']:.2f}"
     claim, rule = "Weather alone, with MAE loss per stand, forecasts movements well", "it beats the hour-of-week mean"
     return Claim(claim, "MAE 0.54 to 1.41, MAPE 2% to 13%", text, rule, bool(ours["MAE"] < naive["MAE"]))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from airside.capacity.bins import BIN_MINUTES, minutes
+from airside.capacity.bins import minutes
 from airside.capacity.case import Case
 from airside.capacity.expected import fit_smear
 from airside.capacity.timetable import overdue
@@ -42,8 +42,13 @@ def fit_envelope(totals: np.ndarray) -> Envelope:
 
 
 def demand(case: Case) -> np.ndarray:
-    """Flights that would use the runway with ordinary delays, the overdue ones included: (issue, horizon, direction)."""
+    """Flights that would use the runway with ordinary delays, overdue ones too: (issue, horizon, direction)."""
     return fit_smear(case.airport, case.periods.train).expected(case.airport).sum(axis=1)
+
+
+def backlog(case: Case) -> np.ndarray:
+    """Flights between 15 minutes and three hours late, at the start of each bin."""
+    return overdue(case.airport.log.table, minutes(case.airport.times), 15, 180)
 
 
 def fit_envelopes(case: Case, wanted: np.ndarray) -> dict[str, Envelope]:
@@ -78,7 +83,7 @@ def overloads(case: Case, wanted: np.ndarray, envelopes: dict[str, Envelope], ho
         [category == name for name in envelopes], [envelope.load(points) for envelope in envelopes.values()]
     )
     time = case.airport.times[case.issues + horizon - 1]
-    late = overdue(case.airport.log.table, minutes(time) + BIN_MINUTES, 15, 180)
+    late = backlog(case)[case.issues + horizon]
     columns = {"arrivals": points[:, 0], "departures": points[:, 1], "load": load, "overdue_after": late}
     return pd.DataFrame({"time": time, "category": category, **columns})
 

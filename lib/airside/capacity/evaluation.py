@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from airside.capacity.airport import Airport
-from airside.capacity.bins import HORIZONS
+from airside.capacity.bins import HORIZONS, nominal_times
 from airside.capacity.case import Case
 from airside.capacity.forecast import COLUMNS, Forecast, forecast
 from airside.capacity.forecaster import Forecaster
@@ -48,3 +48,8 @@ def stand_days(model: Forecaster, result: Forecast) -> pd.DataFrame:
     )
     sums = {day: result.by_node[days == day, :, 0].sum(axis=0) for day in days.unique()}
     return pd.concat([stands.assign(day=day, arrivals=x[:, 0], departures=x[:, 1]) for day, x in sums.items()])
+
+
+def recent_log(flights: pd.DataFrame, moment: pd.Timestamp, days: int) -> pd.DataFrame:
+    """The rows within so many days of a moment, as a live system might keep them."""
+    return flights[(nominal_times(flights) - moment).abs() < pd.Timedelta(days=days)].reset_index(drop=True)

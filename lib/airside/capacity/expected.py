@@ -15,6 +15,7 @@ from airside.capacity.timetable import DAY, EARLIEST, LATEST, REACH, pending
 EDGES = np.arange(HORIZONS + 1) * BIN_MINUTES
 DELAYS = np.arange(-REACH - EARLIEST - DELAY_RANGE[1] - 1, LATEST + REACH - DELAY_RANGE[0] + 2)
 MEMORY = 14 * BINS_PER_DAY  # how far back `recent_excess` looks
+FEW_FLIGHTS = 3
 BLOCK = 256  # issue times handled at once
 Chances = Callable[[slice, np.ndarray, np.ndarray], np.ndarray]
 
@@ -39,16 +40,33 @@ def add_up(airport: Airport, timetable: pd.DataFrame, chances: Chances) -> np.nd
     return expected
 
 
-def usual_others(airport: Airport, train: np.ndarray) -> np.ndarray:
-    """The hour-of-week mean of movements outside the timetable, (336, node, direction).
+def usual_week(airport: Airport, counts: np.ndarray, train: np.ndarray) -> np.ndarray:
+    """The hour-of-week mean of `counts` (bin, node, direction), as (336, node, direction).
 
     With few weeks it leans on the hour-of-day mean. The record's first day is left out: no flight can be inferred yet.
     """
     rows = train & (airport.recorded.cumsum() > BINS_PER_DAY)
-    values, slots = airport.unawaited[rows], bins.week_slots(airport.times[rows])
+    values, slots = counts[rows], bins.week_slots(airport.times[rows])
     weeks = rows.sum() / (7 * BINS_PER_DAY)
     trust = float(weeks / (weeks + 8))
     return trust * bins.slot_means(values, slots) + (1 - trust) * bins.slot_means(values, slots, BINS_PER_DAY)
+
+
+def timetable_gaps(airport: Airport, usual: np.ndarray) -> np.ndarray:
+    """Where the log's timetable is missing rather than empty, (issue, horizon, direction).
+
+    That is on a day without any of it, or after its last row, once the `usual` week would have had a few flights.
+    """
+    times = pd.date_range(airport.times[0], periods=len(airport.times) + HORIZONS, freq=bins.BIN)
+    ends, days = bins.minutes(times) + BIN_MINUTES, times.tz_localize(None).normalize()
+    by_then, gaps = usual.sum(axis=1, dtype=float)[bins.week_slots(times)].cumsum(axis=0), []
+    for direction in (0, 1):
+        due = airport.log.due[(airport.log.departs == direction) & (airport.log.table["days_unseen"] == 0)]
+        covered = days.isin(pd.to_datetime(due, unit="m", utc=True).tz_convert(times.tz).tz_localize(None).normalize())
+        last_due = np.append(-np.inf, due)[np.searchsorted(due, ends)]
+        missed = by_then[:, direction] - by_then[np.searchsorted(ends, last_due, side="right"), direction]
+        gaps.append((missed > FEW_FLIGHTS) & (~covered | (last_due == due.max(initial=-np.inf))))
+    return bins.ahead(np.column_stack(gaps), np.arange(len(airport.times)))
 
 
 def on_the_clock(means: np.ndarray, times: pd.DatetimeIndex) -> np.ndarray:
@@ -57,7 +75,7 @@ def on_the_clock(means: np.ndarray, times: pd.DatetimeIndex) -> np.ndarray:
 
 
 def recent_excess(airport: Airport, expected: np.ndarray) -> np.ndarray:
-    """The log ratio of actual to expected movements at the same time on the last 14 days, (issue, horizon, direction)."""
+    """Log ratio of actual to expected movements at this time on the last 14 days: (issue, horizon, direction)."""
     padded = np.pad(airport.totals, ((0, HORIZONS), (0, 0)))
     both = np.stack([bins.ahead(padded, np.arange(len(expected))), expected.sum(axis=1)], axis=1)
     past = np.sum([bins.lagged(both, lag) for lag in range(BINS_PER_DAY, MEMORY + 1, BINS_PER_DAY)], axis=0)
@@ -116,7 +134,7 @@ def fit_smear(airport: Airport, train: np.ndarray, live: bool = True) -> Smear:
     delay = airport.log.runway - _centres(airport, live)
     samples = [np.sort(np.append(delay[settled & (kind == k)], np.inf)) for k in range(16)]
     survival = np.stack([1 - np.searchsorted(sample, DELAYS) / len(sample) for sample in samples])
-    return Smear(survival, usual_others(airport, train), live)
+    return Smear(survival, usual_week(airport, airport.unawaited, train), live)
 
 
 def _centres(airport: Airport, live: bool) -> np.ndarray:

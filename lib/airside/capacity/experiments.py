@@ -106,7 +106,7 @@ def coupling_table(training: Training, seeds: Iterable[int], days: int) -> pd.Da
 def month_cases(case: Case) -> dict[str, Case]:
     """Rolling origin: a month is the test period, the week before it validates, and all earlier days train.
 
-    The months are the last March, June, September and December that have four weeks before them, or else the last month.
+    The months are the last March, June, September and December with four weeks before them, or else the last month.
     """
     times, recorded = case.airport.times, case.airport.recorded
     month, folds = times.tz_localize(None).to_period("M"), {}
@@ -135,9 +135,16 @@ def run_months(cases: dict[str, Case], training: Training, seeds: Iterable[int])
 
 
 def month_table(cases: dict[str, Case], months: dict[str, Outcomes]) -> pd.DataFrame:
-    """Table 6."""
-    tables = {month: score_table(cases[month], months[month])[["MAE", "RMSE", "MAPE", "WAPE", "R2"]] for month in cases}
-    return pd.concat(tables, names=["month"])
+    """Table 6; empty for a record too short for any month."""
+    scores = ["MAE", "RMSE", "MAPE", "WAPE", "R2"]
+    tables = [score_table(cases[month], months[month])[scores].reset_index().assign(month=month) for month in cases]
+    return (pd.concat(tables) if tables else pd.DataFrame()).reindex(columns=["month", "model", *scores])
+
+
+def mae_by_period(scores: pd.DataFrame, months: pd.DataFrame) -> pd.DataFrame:
+    """Each network's MAE in the test period and in each month."""
+    by_month = {month: rows.set_index("model")["MAE"] for month, rows in months.groupby("month")}
+    return pd.DataFrame({"test period": scores["MAE"], **by_month})
 
 
 def parameter_table(panel: Panel, training: Training) -> pd.DataFrame:

@@ -8,10 +8,11 @@ import pandas as pd
 
 from airside.capacity import bins, calibration
 from airside.capacity.airport import Airport, build_airport
-from airside.capacity.bins import BIN, HORIZONS, LOOK_BACK
-from airside.capacity.expected import MEMORY
+from airside.capacity.bins import BIN, DIRECTIONS, HORIZONS, LOOK_BACK
+from airside.capacity.expected import MEMORY, timetable_gaps
 from airside.capacity.forecaster import Forecaster
 from airside.errors import InputError
+from airside.tables import has
 
 log = logging.getLogger(__name__)
 COLUMNS = ("arrivals", "departures")
@@ -63,16 +64,33 @@ def forecast(
     last: pd.Timestamp | None = None,
 ) -> Forecast:
     """Issue a forecast at each half-hour boundary from `first` to `last`, by default to the log's last movement."""
+    _check_log(model, flights)
     times, wanted = _issue_times(flights, first, last)
     airport = build_airport(flights, weather, model.nodes, times)
-    _report_gaps(model, airport, wanted)
-    live = calibration.live_issues(airport.totals)
-    issues = np.concatenate([live[live < wanted[0]][-calibration.WINDOW - HORIZONS :], wanted])
+    gaps = timetable_gaps(airport, model.scheduled).any(axis=(1, 2))
+    _report_gaps(model, airport, wanted, gaps)
+    counted = np.setdiff1d(calibration.live_issues(airport.totals), np.flatnonzero(gaps))
+    issues = np.concatenate([counted[counted < wanted[0]][-calibration.DEPENDS_ON :], wanted])
     start = max(issues[0] - LOOK_BACK - MEMORY, 0)
     by_node = model.mean(model.panel(airport.crop(start)), issues - start)
-    low, high = calibration.bounds(by_node.sum(axis=1, dtype=float), issues, airport.totals, model.prior)
+    mean = by_node.sum(axis=1, dtype=float)
+    scores = calibration.error_scores(mean, issues, airport.totals, counted)
+    low, high = calibration.bounds(mean, scores, issues, model.prior)
     asked = slice(-len(wanted), None)
     return Forecast(times[wanted], model.nodes.names, by_node[asked], low[asked], high[asked])
+
+
+def _check_log(model: Forecaster, flights: pd.DataFrame) -> None:
+    """Refuse a log without the rows or columns that the model was fitted on: its forecast would be wrong."""
+    for k in model.directions:
+        rows = flights[flights["direction"] == DIRECTIONS[k]]
+        if rows.empty:
+            raise InputError(f"the model was fitted on {COLUMNS[k]} too, but the flights have no {COLUMNS[k]}")
+        on_timetable = model.scheduled[..., k].sum() > model.others[..., k].sum()
+        if on_timetable and not has(rows, "scheduled_time"):
+            raise InputError(f"the model was fitted with a timetable, but the {COLUMNS[k]} have no scheduled_time")
+        if not model.scheduled[..., k].any() and rows["scheduled_time"].notna().mean() > 0.5:
+            raise InputError(f"the {COLUMNS[k]} have a scheduled_time, but the model was fitted without; fit it again")
 
 
 def _issue_times(
@@ -87,8 +105,11 @@ def _issue_times(
         )
     end = max(nominal.max(), happened.max())
     last = max(happened.max() + BIN, first + BIN) - pd.Timedelta(seconds=1) if last is None else last
-    if max(first, last) > end + DAY + BIN:
+    if first > end + DAY + BIN:
         raise InputError(f"the flights end at {end:%Y-%m-%d %H:%M}, more than a day before the time to forecast")
+    if last > end + DAY + 2 * BIN:
+        log.warning("The flights end at %s, so the forecasts stop a day later.", f"{end:%Y-%m-%d %H:%M}")
+        last = max(end + DAY, first)
     times = bins.half_hours(happened.min(), max(first, last) + DAY)
     wanted = np.flatnonzero((times >= first) & (times <= last))
     if not len(wanted):
@@ -100,7 +121,7 @@ def _issue_times(
     return times[: wanted[-1] + HORIZONS], wanted
 
 
-def _report_gaps(model: Forecaster, airport: Airport, wanted: np.ndarray) -> None:
+def _report_gaps(model: Forecaster, airport: Airport, wanted: np.ndarray, gaps: np.ndarray) -> None:
     if model.scaler.columns and (missing := airport.weather.iloc[wanted].isna().all(axis=1).sum()):
         log.warning(
             "%d of %d issue times have no recent weather report, and assume average weather.", missing, len(wanted)
@@ -109,7 +130,5 @@ def _report_gaps(model: Forecaster, airport: Airport, wanted: np.ndarray) -> Non
         log.warning(
             "The flights begin less than two weeks before the forecast, so it knows little of their usual delays."
         )
-    if (outage := ~airport.recorded[wanted]).any():
-        log.warning(
-            "%d issue times fall on days for which the file has no flights, not even a timetable.", outage.sum()
-        )
+    if uncovered := gaps[wanted].sum():
+        log.warning("%d issue times reach past the log's timetable, and use the hour-of-week mean there.", uncovered)

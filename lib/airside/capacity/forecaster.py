@@ -10,7 +10,7 @@ from airside.capacity import bins, calibration
 from airside.capacity.airport import Airport, Periods, build_airport, check_history, known_before, periods_from
 from airside.capacity.batches import Resident, predict
 from airside.capacity.device import best_device
-from airside.capacity.expected import carry_over, fit_carry_over, on_the_clock, usual_others
+from airside.capacity.expected import carry_over, fit_carry_over, on_the_clock, timetable_gaps, usual_week
 from airside.capacity.flight_model import FlightModel, fit_flight_model
 from airside.capacity.graph import Nodes, choose_nodes, stand_edges
 from airside.capacity.networks import Layout, Network
@@ -37,6 +37,8 @@ class Forecaster:
     edges: np.ndarray
     scaler: WeatherScaler
     others: np.ndarray  # hour-of-week mean of movements outside the timetable
+    scheduled: np.ndarray  # and of those with a scheduled time
+    directions: list[int]  # those with movements in the history
     flight_model: FlightModel | None
     carried: list[float]  # the share of the last days' excess that recurs, per direction
     training: Training
@@ -44,12 +46,20 @@ class Forecaster:
     networks: list[Weights]
     prior: np.ndarray  # the last validation errors, (issue, horizon, direction)
 
-    def expected(self, airport: Airport) -> np.ndarray:
-        """The flight model's forecast, before the networks correct it, (issue, node, horizon, direction)."""
-        expected = on_the_clock(self.others, airport.times)
-        if self.flight_model is not None:
-            expected += self.flight_model.expected(airport, self.scaler.apply(airport.weather))
-        return carry_over(airport, expected, self.carried)
+    def awaited(self, airport: Airport) -> np.ndarray:
+        """The flight model's sum and the usual other movements, (issue, node, horizon, direction)."""
+        others = on_the_clock(self.others, airport.times)
+        if self.flight_model is None:
+            return others
+        return others + self.flight_model.expected(airport, self.scaler.apply(airport.weather))
+
+    def expected(self, airport: Airport, awaited: np.ndarray | None = None) -> np.ndarray:
+        """What the networks correct: `awaited` with the recent excess, and the usual week where the timetable stops."""
+        expected = carry_over(airport, self.awaited(airport) if awaited is None else awaited, self.carried)
+        gaps = timetable_gaps(airport, self.scheduled)
+        rows = gaps.any(axis=(1, 2))
+        expected[rows] += on_the_clock(self.scheduled, airport.times[rows]) * gaps[rows, None]
+        return expected
 
     def panel(self, airport: Airport, expected: np.ndarray | None = None) -> Panel:
         """The networks' inputs."""
@@ -88,7 +98,9 @@ def fit_forecaster(
         nodes=airport.nodes,
         edges=stand_edges(airport.nodes.xy, settings.neighbours, settings.max_distance_m),
         scaler=scaler,
-        others=usual_others(airport, periods.train),
+        others=usual_week(airport, airport.unawaited, periods.train),
+        scheduled=usual_week(airport, airport.scheduled, periods.train),
+        directions=airport.directions,
         flight_model=fit_flight_model(airport, scaled, periods, FLIGHT_MODEL[effort], settings.seed),
         carried=[0.0, 0.0],
         training=RECIPES["default"][effort],
@@ -96,9 +108,9 @@ def fit_forecaster(
         networks=[],
         prior=np.empty((0, bins.HORIZONS, 2)),
     )
-    expected = model.expected(airport)
-    model = replace(model, carried=fit_carry_over(airport, expected, periods.train))
-    expected = carry_over(airport, expected, model.carried)
+    awaited = model.awaited(airport)
+    model = replace(model, carried=fit_carry_over(airport, awaited, periods.train))
+    expected = model.expected(airport, awaited)
     if scaler.columns:
         targets = selection_targets(airport, expected)
         importance = apart(shap_importance, scaled[periods.train], targets[periods.train])
@@ -142,4 +154,4 @@ def _with_networks(model: Forecaster, panel: Panel, periods: Periods, seeds: ran
     trained = run_jobs(train_network, [common | {"seed": seed} for seed in seeds], "default forecast")
     model, totals = replace(model, networks=[member.weights for member in trained]), panel.counts.sum(axis=1)
     issues = np.intersect1d(periods.issues("validation"), calibration.live_issues(totals))[-calibration.WINDOW :]
-    return replace(model, prior=calibration.error_scores(model.mean(panel, issues).sum(axis=1), issues, totals))
+    return replace(model, prior=calibration.error_scores(model.mean(panel, issues).sum(axis=1), issues, totals, issues))

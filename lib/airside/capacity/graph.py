@@ -37,7 +37,9 @@ def choose_nodes(flights: pd.DataFrame, stands: pd.DataFrame | None) -> Nodes:
     if stands is None or not flights["stand"].isin(stands["stand"]).any():
         names = flights[column].value_counts().sort_index().nlargest(MOST_NODES).index.sort_values()
         stands = pd.DataFrame({"stand": names, "x": np.nan, "y": np.nan, "stand_group": ""})
-    if column == "airline":
+    if not has(flights, column):
+        log.info("The flights have neither stands nor airlines, so the airport is one node.")
+    elif column == "airline":
         log.info("The flights have no stands, so the nodes are airlines.")
     elif not has(stands, "x"):
         log.info("The stands have no coordinates, so the graph has no edges.")

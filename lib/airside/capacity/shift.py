@@ -15,11 +15,11 @@ def overlap_at_k(one: pd.Series, other: pd.Series, k: int) -> float:
     return len(set(one.nlargest(k).index) & set(other.nlargest(k).index)) / max(min(k, len(one), len(other)), 1)
 
 
-def rank_agreement(one: pd.Series, other: pd.Series, k: int) -> dict[str, float]:
+def rank_agreement(one: pd.Series, other: pd.Series, k: int) -> pd.Series:
     """Overlap@K, and Spearman's and Kendall's correlations over the variables that both have."""
     both = pd.concat([one, other], axis=1, join="inner")
     correlations = {name: both.corr(name).iloc[0, 1] for name in ("spearman", "kendall")}
-    return {"overlap_at_k": overlap_at_k(one, other, k), **correlations}
+    return pd.Series({"k": k, "overlap_at_k": overlap_at_k(one, other, k), **correlations})
 
 
 def histograms(reference: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -130,8 +130,15 @@ def borrowed_panel(source: Case, target: Case, variables: list[str]) -> Panel:
     return default_panel(target.airport, target.expected, weather, target.graphs)
 
 
+def airport_shift(source: Case, target: Case) -> pd.DataFrame:
+    """PSI and Jensen-Shannon divergence of the second airport's weather, from the first one's training period."""
+    return shift.shift_table(
+        source.weather("default")[source.periods.train], source.scaler.apply(target.airport.weather)
+    )
+
+
 def run_transfer(source: Case, panel: Panel, target: Case, there: Panel, training: Training, seed: int) -> Outcomes:
-    """ST-GTNet at the second airport: as it is, re-weighted towards it, tuned on its week, and trained on that alone."""
+    """ST-GTNet at the second airport: as it is, re-weighted, tuned on its week, and trained on that alone."""
     ratio = shift.density_ratio(panel.shared, there.shared[target.periods.train], source.periods.train)
     plans = {
         "as trained": trial(source, panel, training),

@@ -23,7 +23,7 @@ MASK_POOL = 1 << 22
 
 
 def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
-    """Ordinary dropout. On a CPU, where drawing a mask costs more than the layer, it is a random cut of a stored one."""
+    """Dropout. On a CPU, drawing a mask costs more than the layer, so it is a random cut of a long stored one."""
     if not training or rate == 0:
         return x
     if x.is_cuda or x.numel() > MASK_POOL // 2:

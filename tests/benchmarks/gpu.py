@@ -1,0 +1,56 @@
+"""The GPU checks in one command: `python tests/benchmarks/gpu.py`. It exits with an error if one fails.
+
+It compares CPU and GPU forecasts, runs the capacity tests on the GPU, times a step against the literal algorithm, and
+follows the paper's latency protocol. `--rehearse` walks through the same code on a machine without a GPU.
+"""
+
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from airside.capacity.batches import Resident, predict
+from airside.capacity.networks import NETWORKS, Layout
+from airside.capacity.settings import TABLE_2
+from airside.capacity.training import build_network
+
+HERE, CPU = Path(__file__).parent, torch.device("cpu")
+REHEARSAL = "--rehearse" in sys.argv
+
+
+def largest_gaps(name, panel, device):
+    """How far the device's forecasts lie from the CPU's, in float32 and in mixed precision."""
+    torch.manual_seed(0)
+    network, issues = build_network(name, Layout.of(panel), TABLE_2), np.arange(100, 104)
+    there = [predict(network, Resident(panel, device), issues, exact) for exact in (True, False)]
+    here = predict(network.to(CPU), Resident(panel, CPU), issues, exact=True)
+    return [float(np.abs(forecast - here).max()) for forecast in there]
+
+
+def main():
+    if not (torch.cuda.is_available() or REHEARSAL):
+        sys.exit("torch finds no CUDA device, so nothing was checked")
+    bench, failed = runpy.run_path(str(HERE / "capacity.py")), []
+    print("Rehearsal: these figures are not a GPU's" if REHEARSAL else torch.cuda.get_device_name())
+    for name in NETWORKS:
+        exact, mixed = largest_gaps(name, bench["paper_shaped"]("demo"), bench["DEVICE"])
+        print(f"{name}: differs from the CPU by {exact:.1e} in float32 and {mixed:.1e} in mixed precision")
+        failed += [name] * (not (exact < 2e-3 and mixed < 5e-2))
+    if not REHEARSAL:
+        failed += ["tests"] * bool(
+            subprocess.run([sys.executable, "-m", "pytest", "-q", HERE.parent / "capacity"]).returncode
+        )
+    step = bench["step"]()[0]
+    print(f"A step takes {1000 * step.ours_seconds:.1f} ms; a literal one, {1000 * step.baseline_seconds:.1f} ms")
+    failed += ["step under 5x"] * (step.baseline_seconds < 5 * step.ours_seconds)
+    for row in bench["profile"](None, 1, 2) if REHEARSAL else bench["profile"](TABLE_2, warm_ups=50, forwards=1000):
+        print(f"{row.work} takes {1000 * row.ours_seconds:.2f} ms; {row.note}")
+    print("The paper gives 0.98 ms and 18.7 s for ST-GTNet on an A100. Next: make all STUDY=sfo-2023 EFFORT=paper")
+    sys.exit(f"failed: {', '.join(failed)}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()

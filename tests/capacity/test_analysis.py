@@ -1,0 +1,102 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from airside.capacity import claims, envelope, scoring, shift, transfer
+from airside.capacity.batches import Resident, predict
+from airside.capacity.device import best_device
+from airside.capacity.experiments import month_cases
+from airside.capacity.explain import attribute
+from airside.capacity.networks import Layout
+from airside.capacity.paper import TABLE_6_MAE
+from airside.capacity.settings import RECIPES
+from airside.capacity.training import build_network
+from airside.run import read_report
+
+
+def test_equations_27_and_28_give_the_papers_shares():
+    assert scoring.share_table(TABLE_6_MAE).round(2).to_numpy().tolist() == [
+        [0.42, 0.58],
+        [0.47, 0.53],
+        [0.42, 0.58],
+        [0.42, 0.58],
+    ]
+    assert np.isnan(scoring.module_shares(1.0, 1.4, 1.1)).all()
+
+
+def test_scores_and_paired_differences_of_known_errors(case):
+    outcomes = {
+        "near": [scoring.Outcome(case.actual + e) for e in (0.2, 0.4)],
+        "far": [scoring.Outcome(case.actual - 2)],
+    }
+    near = scoring.score_table(case, outcomes).loc["near", ["MAE", "MAE_sd", "MAE_rounded"]]
+    np.testing.assert_allclose(near, [0.3, 0.02**0.5, 0], atol=1e-5)
+    np.testing.assert_allclose(
+        scoring.paired_table(case, outcomes, "near").loc["far", ["difference", "low", "high"]].astype(float),
+        -1.7,
+        atol=1e-5,
+    )
+
+
+def test_attributions_add_up_and_credit_only_what_the_network_uses(case, panel):
+    network = build_network("ST-GTNet", Layout.of(panel), RECIPES["default"]["quick"])
+    issue, background = case.issues[10], case.periods.issues("train")
+    untrained = attribute([network], panel, issue, background)  # still the expected timetable itself
+    assert untrained.values.drop("awaited flights").abs().max() < 1e-5
+    network.decoder[-1].weight.data.normal_()
+    reasons = attribute([network], panel, issue, background, named_weather=1)
+    forecast = predict(network, Resident(panel, best_device()), np.array([issue])).sum()
+    assert reasons.base + reasons.values.sum() == pytest.approx(forecast, rel=1e-4)
+    assert abs(reasons.values["visibility_m"]) > 1e-4
+
+
+def test_the_envelope_finds_a_shared_runway_limit():
+    wanted = np.random.default_rng(0).integers(0, 30, (4000, 2))
+    served = wanted * np.minimum(1, 30 / wanted.sum(axis=1, keepdims=True).clip(1))
+    fitted = envelope.fit_envelope(served)
+    assert fitted.load(np.array([[15.0, 15], [20, 20], [5, 5]])) == pytest.approx([1, 4 / 3, 1 / 3])
+    np.testing.assert_allclose(fitted.load(fitted.outline()), 1)
+
+
+def test_shift_measures_on_hand_worked_cases():
+    assert shift.psi(np.array([0.5, 0.5]), np.array([0.25, 0.75])) == pytest.approx(0.25 * np.log(3))
+    x = pd.DataFrame({"level": np.arange(1000.0), "flag": np.arange(1000) < 10})
+    assert shift.shift_table(x.astype(float), x.astype(float)).abs().max(axis=None) == 0
+    assert (shift.shift_table(x.astype(float), x.assign(level=5000, flag=True).astype(float))["JS"] > 0.7).all()
+    ranks = pd.Series([4, 3, 2, 1], list("abcd")), pd.Series([4, 2, 3, 1], list("abcd"))
+    assert shift.rank_agreement(*ranks, 2).tolist() == pytest.approx([2, 0.5, 0.8, 2 / 3])
+
+
+def test_density_ratio_moves_the_source_towards_the_target():
+    rng = np.random.default_rng(0)
+    source, target = rng.normal(size=(4000, 1)), rng.normal(0.7, size=(1000, 1))
+    weights = shift.density_ratio(source, target, np.ones(4000, dtype=bool))
+    assert np.average(source[:, 0], weights=weights) == pytest.approx(0.7, abs=0.12)
+
+
+def test_folds_never_train_on_what_they_test(toy):
+    from airside.capacity.case import open_case
+    from airside.capacity.settings import Settings
+
+    case = open_case(*toy.tables(days=80), Settings())
+    (month, fold), *others = month_cases(case).items()
+    assert (month, others) == ("2023-12", [])
+    assert case.airport.times[fold.periods.train | fold.periods.validation].max() < fold.issued[0].replace(hour=0)
+    seasons = [part.periods for part in transfer.season_cases(case).values()]
+    assert (sum(periods.test for periods in seasons) == case.airport.recorded).all()
+    assert not any((periods.test & (periods.train | periods.validation)).any() for periods in seasons)
+
+
+def test_a_claim_holds_only_if_its_interval_excludes_zero():
+    folder = Path(__file__).parents[2] / "figures" / "demo"
+
+    def verdict(high):
+        def reported(name):
+            table = read_report(folder / f"{name}.csv")
+            return table.assign(high=high) if name == "05_paired" else table
+
+        return next(claim.holds for claim in claims.claims(reported) if "LSTM, GRU" in claim.claim)
+
+    assert (verdict(-0.01), verdict(0.01)) == (True, False)
