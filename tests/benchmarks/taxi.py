@@ -162,9 +162,9 @@ def growth():
         scaling(work, "days (30)", lambda factor: features(traffic(30 * factor))),
         scaling(work, "flights a day and stands (600, 80)", lambda factor: features(traffic(30, factor))),
         scaling(
-            "taxi fit, 100 trees a booster",
+            "taxi fit, with a model of a fifth the size",
             "days (30)",
-            lambda factor: partial(forecaster.fit, traffic(30 * factor), max_rounds=100),
+            lambda factor: partial(forecaster.fit, traffic(30 * factor), size=0.2),
         ),
         scaling("taxi SVR", "days (30)", svr),
     ]

@@ -35,7 +35,7 @@ def cut():
 
 @pytest.fixture(scope="session")
 def model(simulated, cut):
-    return forecaster.fit(simulated["flights"], simulated["stands"], simulated["weather"], cut, max_rounds=60)
+    return forecaster.fit(simulated["flights"], simulated["stands"], simulated["weather"], cut, size=0.15)
 
 
 @pytest.fixture(scope="session")

@@ -70,6 +70,14 @@ def test_an_empty_period_gives_a_header_and_a_reversed_one_is_refused(cli, files
     assert cli("taxi", "predict", *inputs, "--to", "2023-01-01").status == 2
 
 
+def test_a_log_without_off_block_times_cannot_be_fitted_and_has_nothing_to_predict(cli, files, simulated, tmp_path):
+    simulated["flights"].head(300).drop(columns="block_time").to_csv(tmp_path / "log.csv", index=False)
+    flights = ["--flights", tmp_path / "log.csv"]
+    refused = cli("taxi", "fit", *flights, "--timezone", "Asia/Shanghai", "--model", tmp_path / "model")
+    assert (refused.status, "block_time (AOBT)" in refused.err) == (2, True)
+    assert table(cli("taxi", "predict", *flights, "--model", files / "model", "--from", "2023-03-01")).shape == (0, 7)
+
+
 def test_a_model_saved_by_release_0_1_still_predicts_the_same(cli):
     inputs = ["--model", STORED, "--flights", STORED / "flights.csv", "--from", "2023-03-20T09:00"]
     written = table(cli("taxi", "predict", *inputs))

@@ -8,6 +8,8 @@ from airside.taxi import forecaster, reasons, slots
 from airside.taxi.explorer import explorer
 from airside.taxi.features import pushback_features
 from airside.taxi.layout import learn_layout
+from airside.taxi.network import fit_network
+from airside.taxi.regressor import matrix
 from airside.taxi.scores import interval_table
 from airside.taxi.surface import build_surface, known_before
 
@@ -34,7 +36,7 @@ def test_blanking_everything_after_off_block_changes_nothing(simulated, model, f
     live = build_surface(clean_table("flights", log, "Asia/Shanghai"), weather[weather.time <= moment])
     assert live.departures.end.iloc[-1:].isna().all()
     expected = forecast[forecast.block_time == moment]
-    pd.testing.assert_frame_equal(forecaster.predict(model, live, moment), expected, rtol=1e-12)
+    pd.testing.assert_frame_equal(forecaster.predict(model, live, moment), expected, rtol=1e-10)
 
 
 def test_fit_sees_nothing_from_until_on(simulated, cut):
@@ -46,10 +48,12 @@ def test_fit_sees_nothing_from_until_on(simulated, cut):
     weather = simulated["weather"]
     foggy = weather.assign(visibility_m=weather.visibility_m.mask(weather.time >= cut, 50))
     one, other = (
-        forecaster.fit(log, None, sky, cut, 5) for log, sky in ((flights, weather), (flights.assign(**later), foggy))
+        forecaster.fit(log, None, sky, cut, 0.02) for log, sky in ((flights, weather), (flights.assign(**later), foggy))
     )
     assert (one.layout, one.regressor.level, one.misses) == (other.layout, other.regressor.level, other.misses)
-    assert one.regressor.boosters["greedy"].dump_model() == other.regressor.boosters["greedy"].dump_model()
+    assert one.regressor.boosters["taxi_out"].dump_model() == other.regressor.boosters["taxi_out"].dump_model()
+    assert one.regressor.network.coding == other.regressor.network.coding
+    np.testing.assert_equal(one.regressor.network.weights, other.regressor.network.weights)
 
 
 def test_the_forecast_beats_the_pair_median_and_its_intervals_cover(flown, forecast, cut):
@@ -94,6 +98,26 @@ def test_reasons_add_up_and_name_the_cause(model, surface, forecast):
     assert steps["usual wait"].std() < 0.2 * examples.taxi_out.std()  # so the remainder hides nothing
     restricted = surface.departures.restricted[examples.index]
     assert steps.route[restricted].mean() > steps.route[~restricted].mean() + 2
+
+
+def test_shap_values_add_up_to_the_trees_and_to_the_network(model, surface, forecast):
+    regressor, network = model.regressor, model.regressor.network
+    features = regressor.level.added_to(pushback_features(surface, model.layout, forecast.index[::100].to_numpy()))
+    trees = regressor.boosters["taxi_out"].predict(matrix(features, regressor.columns))
+    assert np.ptp(trees - reasons.tree_values(regressor, features).sum(axis=1)) < 1e-9 < np.ptp(trees)
+    average = network.outputs(network.first_layer(features, []))[:, 0]
+    explained = reasons.network_values(network, features).sum(axis=1)
+    np.testing.assert_allclose(average + explained, network.predict(features).taxi_out, atol=1e-9)
+
+
+def test_the_network_learns_its_three_quantiles():
+    rng = np.random.default_rng(0)
+    signal, name = rng.normal(size=4000), rng.integers(2, size=4000)
+    features = pd.DataFrame({"own.late": signal, "runway.name": name, "stand_group.name": np.nan, "time.hour": 9.5})
+    truth = 0.3 * signal + 0.4 * name
+    predicted = fit_network(features, ["own.late"], truth + rng.normal(0, 0.2, 4000), 0.4).predict(features)
+    assert (predicted.taxi_out - truth).abs().mean() < 0.05
+    assert predicted.sub(truth, axis=0).mean().tolist() == pytest.approx([0, -0.33, 0.33], abs=0.05)
 
 
 def test_the_explorer_redraws_for_another_flight(model, surface, forecast):

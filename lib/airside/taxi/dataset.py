@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from airside.errors import InputError
 from airside.splits import split_days
 from airside.taxi.flows import count_between, flow_indicators, overlaps
 from airside.taxi.peers import STALE, airborne_from
@@ -26,6 +27,8 @@ def flown_departures(surface: Surface, settings: Settings) -> pd.DataFrame:
     training days' mean. `congestion` (other take-offs and landings during the taxi) and `throughput` (movements
     in the clock hour of take-off) are for EUROCONTROL's 2015 method.
     """
+    if surface.departures.empty:
+        raise InputError("taxi-out times need departures with a block_time (AOBT), and there are none")
     flights = surface.departures.join(flow_indicators(surface)).dropna(subset="taxi_out")
     split = split_days(flights["block_time"], settings.train_end, settings.validation_end)
     period = split.label(flights["block_time"])

@@ -86,7 +86,7 @@ class Group:
 GROUPS = {
     "airport": Group([], 64, QUEUE | SERVICE | RUNWAY, "departures, whole airport"),
     "runway": Group(["runway"], 40, QUEUE | SERVICE | RUNWAY, "runway queue"),
-    "entry": Group(["runway", "side"], 24, QUEUE | SERVICE | HABIT, "runway queue"),
+    "entry": Group(["runway", "side"], 24, QUEUE | SERVICE | RUNWAY | HABIT, "runway queue"),
     "side": Group(["side"], 32, QUEUE, "apron"),
     "route": Group(["route"], 16, QUEUE | SERVICE | HABIT, "route"),
     "fix": Group(["fix"], 24, QUEUE | SERVICE | HABIT, "route"),
@@ -148,7 +148,8 @@ def _arrivals(arrivals: pd.DataFrame, own: pd.DataFrame, moments: np.ndarray) ->
     for runway, places in own.groupby("runway").indices.items():
         for name, count in _rates(arrivals["start"][arrivals["runway"] == runway], moments[places]).items():
             columns.setdefault(f"arrivals.runway_{name}", np.full(len(own), np.nan))[places] = count
-    return columns | {"arrivals.taxiing": taxiing}
+    logged = count_between(arrivals["start"], moments - 1440, moments) > 0  # a day without one is a gap in the log
+    return {name: np.where(logged, count, np.nan) for name, count in (columns | {"arrivals.taxiing": taxiing}).items()}
 
 
 def _rates(times: pd.Series, moments: np.ndarray) -> dict[str, np.ndarray]:

@@ -7,15 +7,18 @@ from pathlib import Path
 
 import lightgbm
 import pandas as pd
+from safetensors.numpy import load_file
+from safetensors.numpy import save as tensor_bytes
 
 from airside.errors import InputError
 from airside.model_folder import open_model, saving
 from airside.splits import split_days
 from airside.taxi.features import pushback_features
 from airside.taxi.layout import Layout, learn_layout
+from airside.taxi.network import Coding, Network
 from airside.taxi.online import WINDOW, adapt, latest_flown, misses
-from airside.taxi.regressor import BOOSTERS, Level, Regressor, fit_regressor
-from airside.taxi.surface import Surface, build_surface, known_before
+from airside.taxi.regressor import Level, Regressor, refit, tune
+from airside.taxi.surface import Surface, build_surface, known_before, require_taxi_times
 
 MIN_DAYS, MIN_FLIGHTS = 7, 500
 COLUMNS = ["flight", "block_time", "unimpeded", "additional", "taxi_out", "low", "high"]
@@ -41,12 +44,14 @@ def fit(
     stands: pd.DataFrame | None = None,
     weather: pd.DataFrame | None = None,
     until: pd.Timestamp | None = None,
-    max_rounds: int | None = None,
+    size: float = 1,
 ) -> Forecaster:
     """Train on clean tables, seeing nothing from `until` on. No outlier is removed.
 
-    The last fifth of the days sets the number of trees and the intervals' first errors; then all days are refitted.
+    The last fifth of the days sets the number of trees and the intervals' first errors; then all days are
+    refitted. A `size` under 1 shrinks the trees and the network, for a rough model.
     """
+    require_taxi_times(flights)
     flights = known_before(flights, until)
     _check_history(flights)
     surface = build_surface(flights, weather)
@@ -54,13 +59,13 @@ def fit(
     layout = learn_layout(flown, stands)
     features, actual = pushback_features(surface, layout, flown.index.to_numpy()), flown["taxi_out"].to_numpy()
     late = split_days(flown["block_time"], shares=(0.8, 0.2)).label(flown["block_time"]) != "train"
-    limits = {name: max_rounds or settings["num_iterations"] for name, settings in BOOSTERS.items()}
-    trial = fit_regressor((features[~late], actual[~late]), limits, (features[late], actual[late]))
-    prior = misses(trial.predict(features[late].tail(WINDOW)), flown)
-    rounds = {name: round(1.2 * booster.num_trees()) for name, booster in trial.boosters.items()}
-    regressor = fit_regressor((features, actual), rounds)
+    tuned = tune((features[~late], actual[~late]), (features[late], actual[late]), size)
+    prior = misses(tuned.predict(features[late].tail(WINDOW)), flown)
+    regressor = refit(tuned, (features, actual), size)
     if absent := [name for name in OPTIONAL if not _reads(regressor, name)]:
         log.info("taxi: fitted without %s", ", ".join(absent))
+    if weather is not None and "weather" in absent:
+        log.warning("taxi: the weather file has no report from the training days, or its values never change")
     zone = str(flown["block_time"].dt.tz)
     return Forecaster(zone, float(flown["end"].max()), layout, regressor, prior.round(5).to_dict("list"))
 
@@ -86,11 +91,14 @@ def predict(model: Forecaster, surface: Surface, start: pd.Timestamp, end: pd.Ti
     """
     departures = surface.departures
     times = departures["block_time"]
-    asked = departures[times.between(start, times.max() if end is None else end)]
+    asked = departures[times >= start if end is None else times.between(start, end)]
     if asked.empty:
-        log.warning(
-            "taxi: no departure leaves its stand in that period; the log's run from %s to %s", *times.iloc[[0, -1]]
+        held = (
+            f"the log's off-block times run from {times.min()} to {times.max()}"
+            if len(times)
+            else "the log has no block_time"
         )
+        log.warning("taxi: no departure leaves its stand in that period; %s", held)
         return asked.reindex(columns=COLUMNS)
     _report_gaps(model, surface, asked)
     earlier = latest_flown(departures[departures["end"] > model.trained_to], asked["start"].to_numpy())
@@ -113,11 +121,13 @@ def _report_gaps(model: Forecaster, surface: Surface, asked: pd.DataFrame) -> No
 
 
 def save(model: Forecaster, directory: Path | str) -> None:
-    """Write a model folder: JSON, and LightGBM's text format under gzip."""
+    """Write a model folder: JSON, safetensors, and LightGBM's text format under gzip."""
     regressor = model.regressor
     meta = {"timezone": model.timezone, "trained_to": model.trained_to, "misses": model.misses}
     meta |= {"layout": asdict(model.layout), "columns": regressor.columns, "level": asdict(regressor.level)}
-    with saving(directory, "taxi", meta | {"boosters": list(regressor.boosters)}) as folder:
+    meta |= {"boosters": list(regressor.boosters), "coding": asdict(regressor.network.coding)}
+    with saving(directory, "taxi", meta) as folder:
+        (folder / "network.safetensors").write_bytes(tensor_bytes(regressor.network.weights))
         for name, booster in regressor.boosters.items():
             (folder / f"{name}.txt.gz").write_bytes(gzip.compress(booster.model_to_string().encode(), 6, mtime=0))
 
@@ -127,5 +137,6 @@ def load(directory: Path | str) -> Forecaster:
     meta, folder = open_model(directory, "taxi")
     texts = {name: gzip.decompress((folder / f"{name}.txt.gz").read_bytes()).decode() for name in meta["boosters"]}
     boosters = {name: lightgbm.Booster(model_str=text) for name, text in texts.items()}
-    regressor = Regressor(meta["columns"], Level(**meta["level"]), boosters)
+    network = Network(Coding(**meta["coding"]), load_file(folder / "network.safetensors"))
+    regressor = Regressor(meta["columns"], Level(**meta["level"]), boosters, network)
     return Forecaster(meta["timezone"], meta["trained_to"], Layout(**meta["layout"]), regressor, meta["misses"])

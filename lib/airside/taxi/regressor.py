@@ -1,7 +1,7 @@
-"""The default recipe's regression: a linear queue model, corrected by boosted trees.
+"""The default recipe's regression: a linear queue model, corrected by boosted trees and a small network.
 
 Trees cannot predict beyond what they have seen, and the worst day is always still to come. So a ridge regression
-on the queue features sets the level, and LightGBM learns the logarithm of the ratio between the truth and that level.
+on the queue features sets the level, and the other two learn the logarithm of the truth's ratio to that level.
 """
 
 from dataclasses import dataclass
@@ -13,28 +13,22 @@ import pandas as pd
 from sklearn.linear_model import Ridge
 
 from airside.parallel import run_jobs
+from airside.taxi.network import Network, fit_network
 
 LINEAR = ["queue", "ahead", "backlog", "excess_15", "excess_90", "work", "projected", "fresh", "drain", "habit"]
 LINEAR += ["unimpeded", "restricted", "runway_10", "runway_30"]
 SHIFT = 3.0  # minutes added inside the logarithm, so that very short taxis do not dominate it
 LONGEST = 240.0
-_SHARED: dict[str, Any] = {
-    "verbose": -1,
-    "num_threads": 1,
-    "deterministic": True,
-    "force_col_wise": True,
-    "max_bin": 63,
-}
-_SHARED |= {"feature_fraction": 0.25, "min_data_in_leaf": 40, "cat_smooth": 30, "cat_l2": 30, "max_cat_threshold": 8}
-_CENTRE = {"objective": "huber", "alpha": 0.15, "metric": "l1", "learning_rate": 0.06}
+_SHARED: dict[str, Any] = {"verbose": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
+_SHARED |= {"max_bin": 63, "feature_fraction": 0.25, "cat_smooth": 30, "cat_l2": 30, "max_cat_threshold": 8}
+_CENTRE = {"objective": "huber", "alpha": 0.15, "metric": "l1", "learning_rate": 0.08, "extra_trees": True}
 _EDGE = {"objective": "quantile", "learning_rate": 0.08, "num_leaves": 12, "min_data_in_leaf": 200}
 BOOSTERS: dict[str, dict[str, Any]] = {
-    "greedy": _CENTRE | {"num_leaves": 20, "num_iterations": 1000},
-    "randomised": _CENTRE | {"num_leaves": 40, "num_iterations": 1000, "extra_trees": True},
+    "taxi_out": _CENTRE | {"num_leaves": 40, "min_data_in_leaf": 40, "num_iterations": 800},
     "low": _EDGE | {"alpha": 0.05, "num_iterations": 200},
     "high": _EDGE | {"alpha": 0.95, "num_iterations": 200},
 }
-CENTRES = ("greedy", "randomised")
+SHARE = 0.6  # the network's weight against the trees
 Sample = tuple[pd.DataFrame, np.ndarray]  # features, and taxi-out minutes
 
 
@@ -51,32 +45,32 @@ class Level:
         values = features.reindex(columns=list(self.means)).astype(float)
         return ((values - pd.Series(self.means)) * pd.Series(self.slopes)).fillna(0)
 
-    def predict(self, features: pd.DataFrame) -> np.ndarray:
-        """Taxi-out minutes."""
-        waits = self.intercept + self.terms(features).sum(axis=1)
-        return (features["own.unimpeded"] + waits).clip(1, LONGEST).to_numpy()
+    def added_to(self, features: pd.DataFrame) -> pd.DataFrame:
+        """The features and two more, in minutes: this model's `level.taxi_out`, and the `level.wait` within it."""
+        level = (features["own.unimpeded"] + self.intercept + self.terms(features).sum(axis=1)).clip(1, LONGEST)
+        return features.assign(**{"level.taxi_out": level, "level.wait": level - features["own.unimpeded"]})
 
 
 @dataclass(frozen=True)
 class Regressor:
-    """The level, and the boosters that read `columns` followed by the level's own wait."""
+    """`columns` are the features that varied in training."""
 
     columns: list[str]
     level: Level
     boosters: dict[str, lightgbm.Booster]
-
-    def inputs(self, features: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """The boosters' matrix, and the level in minutes."""
-        level = self.level.predict(features)
-        wait = (level - features["own.unimpeded"]).to_numpy("float32")
-        return np.column_stack([features.reindex(columns=self.columns).to_numpy("float32"), wait]), level
+    network: Network
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
         """`taxi_out`, and its uncalibrated 5% and 95% quantiles `low` and `high`, in minutes."""
-        matrix, level = self.inputs(features)
-        ratios = {name: np.asarray(booster.predict(matrix)) for name, booster in self.boosters.items()}
-        ratios["taxi_out"] = np.mean([ratios.pop(name) for name in CENTRES], axis=0)
-        return pd.DataFrame({name: stretched(level, ratio) for name, ratio in ratios.items()}, features.index)
+        features = self.level.added_to(features)
+        inputs, smooth = matrix(features, self.columns), self.network.predict(features)
+        trees = pd.DataFrame({name: booster.predict(inputs) for name, booster in self.boosters.items()}, features.index)
+        return stretched(features[["level.taxi_out"]].to_numpy(), (1 - SHARE) * trees + SHARE * smooth)
+
+
+def matrix(features: pd.DataFrame, columns: list[str]) -> np.ndarray:
+    """What the boosters read. A column that the features lack is missing throughout."""
+    return features.reindex(columns=columns).to_numpy("float32")
 
 
 def log_ratio(minutes: Any, base: Any) -> Any:
@@ -89,27 +83,38 @@ def stretched(base: Any, ratio: Any) -> Any:
     return np.maximum((base + SHIFT) * np.exp(ratio) - SHIFT, 0)
 
 
-def fit_regressor(train: Sample, rounds: dict[str, int], validation: Sample | None = None) -> Regressor:
-    """Each booster grows its number of `rounds`, or stops sooner when its score on `validation` stops improving."""
-    features = train[0]
-    columns = [name for name in features if features[name].min() < features[name].max()]
-    shell = Regressor(columns, _fit_level(*train), {})
+def tune(train: Sample, validation: Sample, size: float = 1) -> Regressor:
+    """Fit, and let the validation flights stop the boosters."""
+    rounds = {name: round(size * settings["num_iterations"]) for name, settings in BOOSTERS.items()}
+    return _fit(train, validation, rounds, size)
+
+
+def refit(tuned: Regressor, everything: Sample, size: float = 1) -> Regressor:
+    """Fit again with a fifth more trees than `tuned`, for the added flights."""
+    rounds = {name: round(1.2 * booster.num_trees()) for name, booster in tuned.boosters.items()}
+    return _fit(everything, None, rounds, size)
+
+
+def _fit(train: Sample, validation: Sample | None, rounds: dict[str, int], size: float) -> Regressor:
+    level = _fit_level(*train)
+    features, ratios = _on_level(level, train)
+    columns = [name for name in features if features[name].min() < features[name].max() or name == "level.taxi_out"]
+    checks = [_on_level(level, validation)] if validation else []
     shared = {
-        "train": _ratios(shell, train),
-        "validation": validation and _ratios(shell, validation),
+        "samples": [(matrix(table, columns), target) for table, target in [(features, ratios), *checks]],
         "categorical": [place for place, name in enumerate(columns) if name.endswith(".name")],
     }
     jobs = [shared | {"settings": _SHARED | BOOSTERS[name] | {"num_iterations": rounds[name]}} for name in BOOSTERS]
     texts = run_jobs(_boost, jobs, "taxi boosters", threads=True)
     boosters = {name: lightgbm.Booster(model_str=text) for name, text in zip(BOOSTERS, texts, strict=True)}
-    return Regressor(columns, shell.level, boosters)
+    return Regressor(columns, level, boosters, fit_network(features, columns, ratios, size))
 
 
 def _fit_level(features: pd.DataFrame, taxi_out: np.ndarray) -> Level:
     values = (
         features[[name for name in features if name.partition(".")[2] in LINEAR]]
-        .astype(float)
         .dropna(axis=1, how="all")
+        .astype(float)
     )
     means, scales = values.mean(), values.std().fillna(0).clip(lower=0.01)
     standard = ((values - means) / scales).fillna(0).to_numpy()
@@ -121,13 +126,15 @@ def _fit_level(features: pd.DataFrame, taxi_out: np.ndarray) -> Level:
     return Level(means.to_dict(), (ridge.coef_ / scales).to_dict(), float(ridge.intercept_))
 
 
-def _ratios(shell: Regressor, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
-    matrix, level = shell.inputs(sample[0])
-    return matrix, log_ratio(sample[1], level)
+def _on_level(level: Level, sample: Sample) -> tuple[pd.DataFrame, np.ndarray]:
+    features = level.added_to(sample[0])
+    return features, log_ratio(sample[1], features["level.taxi_out"].to_numpy())
 
 
-def _boost(settings: dict[str, Any], train: tuple, validation: tuple | None, categorical: list[int]) -> str:
-    data = lightgbm.Dataset(train[0], train[1], categorical_feature=categorical)
-    checks = [data.create_valid(*validation)] if validation else []
-    stopping: list[Any] = [lightgbm.early_stopping(60, verbose=False)] if validation else []
+def _boost(settings: dict[str, Any], samples: list[tuple[np.ndarray, np.ndarray]], categorical: list[int]) -> str:
+    """Train on the first sample. A second one stops the growth."""
+    (inputs, target), *others = samples
+    data = lightgbm.Dataset(inputs, target, categorical_feature=categorical)
+    checks = [data.create_valid(*sample) for sample in others]
+    stopping: list[Any] = [lightgbm.early_stopping(60, verbose=False)] if checks else []
     return lightgbm.train(settings, data, valid_sets=checks, callbacks=stopping).model_to_string()

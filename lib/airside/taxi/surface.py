@@ -34,8 +34,6 @@ def build_surface(flights: pd.DataFrame, weather: pd.DataFrame | None = None) ->
     flights = flights.assign(stand_group=flights["stand_group"].fillna(flights["stand"]))
     leaving = flights[(flights["direction"] == "departure") & flights["block_time"].notna()]
     landed = flights[(flights["direction"] == "arrival") & flights["runway_time"].notna()]
-    if leaving.empty:
-        raise InputError("taxi-out times need departures with a block_time (AOBT), and there are none")
     departures = leaving.assign(
         start=minutes(leaving["block_time"]),
         end=minutes(leaving["runway_time"]),
@@ -44,6 +42,15 @@ def build_surface(flights: pd.DataFrame, weather: pd.DataFrame | None = None) ->
     )
     arrivals = landed.assign(start=minutes(landed["runway_time"]), end=minutes(landed["block_time"]))
     return Surface(departures.sort_values(_ORDER, ignore_index=True), arrivals.reset_index(drop=True), weather)
+
+
+def require_taxi_times(flights: pd.DataFrame) -> None:
+    """Refuse a table from which no taxi-out time could ever be learnt, naming what it lacks."""
+    departures = flights[flights["direction"] == "departure"]
+    if departures.empty:
+        raise InputError("taxi-out times need departures, and the flights table has none")
+    if departures["block_time"].isna().all():
+        raise InputError("taxi-out times need the departures' block_time (AOBT), and the flights table has none")
 
 
 def minutes(times: pd.Series) -> np.ndarray:
