@@ -89,6 +89,7 @@ def test_a_history_without_a_shock_says_so_and_still_knows_one_later(airside, mo
         ("2010-01", ["--until", "2011-12"], "at least 24 months of passengers"),
         ("2010-01", ["--until", "2009-01"], "and there are 0"),
         ("2010-01", ["--until", "June"], "--until takes a month"),
+        ("2010-01", ["--reference-year", "2203"], "reference year 2203 lies beyond the data"),
         ("2021-01", [], "reference year 2019 is not in the data"),
     ],
 )

@@ -64,6 +64,14 @@ def test_the_forecast_beats_persistence_and_the_markov_chain(forecasts):
     assert scores.loc["default", "calibration_error"] < 0.05
 
 
+def test_a_model_without_refits_is_scored_like_the_replay_on_its_first_month(monthly, forecasts):
+    table = prospective.without_refits(
+        monthly[monthly["month"] <= "2021-04"], pd.PeriodIndex(["2021-03"], freq="M"), 2019
+    )
+    replayed = prospective.forecast_scores(forecasts.xs("2021-03", level="month")).loc["prospective", "macro_f1"]
+    assert table.loc["2021-04"].tolist()[:2] == replayed[["same state", "default"]].tolist()
+
+
 def test_k_grows_as_each_state_is_first_seen(forecasts):
     known = prospective.states_known(forecasts)["k"]
     assert known.tolist() == [1, 2, 3]

@@ -25,7 +25,12 @@ def fit(monthly: Monthly, model: Model, until: UntilMonth = None, reference_year
         raise InputError(f"--until takes a month such as 2022-01, not {until!r}")
     check_target(model, "states")
     table = read_table("monthly", monthly)
-    monitor = Monitor.fit(table[table["month"] < until[:7]] if until else table, reference_year)
+    table = table[table["month"] < until[:7]] if until else table
+    if reference_year != 2019 and reference_year > table["month"].dt.year.max() + 1:
+        raise InputError(
+            f"the reference year {reference_year} lies beyond the data, which end in {table['month'].max()}"
+        )
+    monitor = Monitor.fit(table, reference_year)
     explain_states(monitor)
     monitor.save(model)
 

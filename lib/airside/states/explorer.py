@@ -21,7 +21,7 @@ def explorer(load: Callable[[str], Any]) -> ipywidgets.Widget:
         fig, (top, bottom) = figure(2, 1, height=4.2, sharex=True)
         top.plot(mid_month(months.loc[airport, "passengers"]) / 1e3, color=colour("actual"), lw=1.2)
         shade_states(top, months.loc[airport, "state"])
-        top.set(ylabel="passengers a month (thousands)", ylim=(0, None), title="States in hindsight")
+        top.set(ylabel="passengers (thousands)", ylim=(0, None), title="States in hindsight")
         if airport in issued.index:
             ahead = mid_month(issued.loc[airport].shift(1, freq="M"))
             bottom.stackplot(ahead.index, ahead.T, colors=[colour(state) for state in STATES], step="mid", lw=0)

@@ -87,7 +87,7 @@ def plot_intervals(table: pd.DataFrame, groups: str, panels: list[str], title: s
     for ax, (key, part) in zip(axes[0], parts, strict=True):
         _dots(ax, part, "model", groups)
         ax.set(title="\n".join(key), xlabel="macro-F1")
-    fig.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    fig.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside right center")
     fig.suptitle(title)
     return fig
 

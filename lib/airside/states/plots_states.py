@@ -29,7 +29,7 @@ def words(name: str) -> str:
 
 def state_legend(fig: Figure) -> None:
     handles = [Patch(color=colour(state), label=words(state)) for state in STATES]
-    fig.legend(handles=handles, loc="outside lower center", ncols=3)
+    fig.legend(handles=handles, loc="outside right center")
 
 
 def plot_traffic(percent: pd.DataFrame) -> Figure:

@@ -11,7 +11,7 @@ from airside.states.clustering import States
 from airside.states.drivers import History
 from airside.states.indicators import bounded_ratios, compare, indicator_table
 from airside.states.monitor import MIN_MONTHS, NEXT, Monitor
-from airside.states.panel import Panel, months_of
+from airside.states.panel import Panel, lag_rows, months_of
 from airside.states.paper import STATES
 from airside.states.scores import score_table
 from airside.states.transitions import transition_counts
@@ -92,6 +92,21 @@ def forecast_scores(forecasts: pd.DataFrame) -> pd.DataFrame:
         errors = 1 - table["macro_f1"]
         tables[labels] = table.assign(error_ratio=errors / (errors[SAME] or np.nan), forecasts=len(rows))
     return pd.concat(tables, names=["labels"])
+
+
+def without_refits(monthly: pd.DataFrame, at: pd.PeriodIndex, reference_year: int) -> pd.DataFrame:
+    """Fit once, at every twelfth origin, and score all the later months: `fit --until` and then `predict`."""
+    table = {}
+    for origin in at[::12]:
+        said = Monitor.fit(monthly[monthly["month"] <= origin], reference_year).predict(monthly)
+        said = said[said["month"] >= origin].set_index(["airport", "month"])
+        rows = pd.DataFrame({SAME: said["state"].map(STATES.index), DEFAULT: said[NEXT].to_numpy().argmax(axis=1)})
+        outcome = lag_rows(rows[SAME], -1).dropna()
+        rows = rows.loc[outcome.index]
+        same, ours = score_table(outcome, rows, 3)["macro_f1"]
+        table[str(origin + 1)] = [same, ours, (1 - ours) / (1 - same or np.nan), *rows.ne(outcome, axis=0).sum()]
+    columns = ["same_state_macro_f1", "macro_f1", "error_ratio", "same_state_wrong", "wrong"]
+    return pd.DataFrame.from_dict(table, orient="index", columns=columns).rename_axis("until")
 
 
 def reliability(rows: pd.DataFrame, columns: list[str] = NEXT) -> pd.DataFrame:
