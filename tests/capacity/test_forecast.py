@@ -10,7 +10,7 @@ from airside.capacity.baselines import BASELINES
 from airside.capacity.case import open_case
 from airside.capacity.flight_features import History
 from airside.capacity.forecast import forecast
-from airside.capacity.forecaster import fit_forecaster
+from airside.capacity.forecaster import fit_forecaster, trusted_share
 from airside.capacity.rolling import replay
 from airside.capacity.settings import Settings
 from airside.capacity.timetable import pending
@@ -128,3 +128,10 @@ def test_a_log_that_lacks_what_the_model_relies_on_is_refused(toy, tables, model
         forecast(model, without_timetable(flights), weather, toy.UNTIL)
     with pytest.raises(InputError, match="no arrivals"):
         forecast(model, flights[flights["direction"] == "departure"], weather, toy.UNTIL)
+
+
+def test_only_a_correction_that_helps_is_trusted():
+    signal, noise = np.random.default_rng(0).normal(size=(2, 20_000))
+    assert trusted_share(signal, signal + noise) > 0.95
+    assert trusted_share(signal, noise) < 0.05
+    assert trusted_share(signal * 1e-3, noise) == pytest.approx(0.5, abs=0.02)

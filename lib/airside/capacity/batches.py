@@ -27,7 +27,7 @@ class Resident:
         self.device, self.nodes = device, panel.counts.shape[1]
         arrays = (panel.own, panel.shared, panel.slots, panel.counts)
         self.own, self.shared, self.slots, self.counts = (
-            torch.from_numpy(np.require(array, requirements="CW")).to(device) for array in arrays
+            torch.from_numpy(np.require(array, requirements=["C", "W"])).to(device) for array in arrays
         )
 
     def slices(self, moments: Tensor) -> Slices:

@@ -66,7 +66,7 @@ class Case:
     def importance(self, recipe: str, rows: np.ndarray | None = None) -> pd.DataFrame:
         """Mean |SHAP| of each weather variable, from the training period or from the given bins."""
         rows = self.periods.train if rows is None else rows
-        return apart(shap_importance, self.weather(recipe)[rows], self.targets(recipe)[rows])
+        return apart(shap_importance, self.weather(recipe)[rows], self.targets(recipe)[rows], recipe == "default")
 
     def panel(self, recipe: str, variables: list[str] | None = None) -> Panel:
         """The networks' inputs with these weather variables, by default the ones that SHAP selects."""

@@ -85,7 +85,7 @@ def overloads(case: Case, wanted: np.ndarray, envelopes: dict[str, Envelope], ho
     time = case.airport.times[case.issues + horizon - 1]
     late = backlog(case)[case.issues + horizon]
     columns = {"arrivals": points[:, 0], "departures": points[:, 1], "load": load, "overdue_after": late}
-    return pd.DataFrame({"time": time, "category": category, **columns})
+    return pd.DataFrame({"time": time.map(pd.Timestamp.isoformat), "category": category, **columns})
 
 
 def overload_summary(loads: pd.DataFrame) -> pd.DataFrame:

@@ -92,7 +92,7 @@ def fit_carry_over(airport: Airport, expected: np.ndarray, train: np.ndarray) ->
 
 def carry_over(airport: Airport, expected: np.ndarray, shares: list[float]) -> np.ndarray:
     """Scale by the part of the recent excess that recurs: the runway's queue at the same peak each day, say."""
-    return expected * np.exp(np.float32(shares) * recent_excess(airport, expected))[:, None]
+    return expected * np.exp(np.array(shares, dtype=np.float32) * recent_excess(airport, expected))[:, None]
 
 
 def expected_timetable(airport: Airport, train: np.ndarray) -> np.ndarray:

@@ -155,7 +155,7 @@ def progress(log: FlightLog, now: np.ndarray, flight: np.ndarray) -> Columns:
 
 def related_flights(log: FlightLog, now: np.ndarray, flight: np.ndarray) -> Columns:
     """How much later than usual the airline and the city pair are running, and the flights the other way."""
-    columns = {}
+    columns: Columns = {}
     for name, label, flip in (("airline", "airline", 0), ("route", "other_airport", 0), ("return", "other_airport", 1)):
         fast, slow, _, last = log.recent[label].at(log.keys[label][flight] ^ flip, now)
         columns |= {f"{name}_fast": fast, f"{name}_slow": slow, f"{name}_age": np.log1p(np.minimum(now - last, 2880))}
@@ -164,7 +164,7 @@ def related_flights(log: FlightLog, now: np.ndarray, flight: np.ndarray) -> Colu
 
 def stand_turnaround(log: FlightLog, now: np.ndarray, flight: np.ndarray) -> Columns:
     """The arrival and the departure due before this flight at its stand: for a departure, its inbound aircraft."""
-    columns = {}
+    columns: Columns = {}
     for name, departs in (("inbound", False), ("outbound", True)):
         other = log.before[departs][flight]
         gap = np.where(other >= 0, log.due[flight] - log.due[other], np.inf)

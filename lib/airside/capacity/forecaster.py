@@ -14,6 +14,7 @@ from airside.capacity.expected import carry_over, fit_carry_over, on_the_clock, 
 from airside.capacity.flight_model import FlightModel, fit_flight_model
 from airside.capacity.graph import Nodes, choose_nodes, stand_edges
 from airside.capacity.networks import Layout, Network
+from airside.capacity.networks.base import LAST_LAYER, OUTPUTS
 from airside.capacity.panel import Panel, default_panel
 from airside.capacity.selection import apart, keep, selection_targets, shap_importance, top_variables
 from airside.capacity.settings import FLIGHT_MODEL, RECIPES, Settings, Training
@@ -149,9 +150,22 @@ def _history(
 
 
 def _with_networks(model: Forecaster, panel: Panel, periods: Periods, seeds: range) -> Forecaster:
+    """Train the networks, keep as much of their correction as validation supports, and note the errors that remain."""
     log.info("Training ST-GTNet with %d seeds.", len(seeds))
     common = {"model": "ST-GTNet", "panel": panel, "periods": periods, "training": model.training}
     trained = run_jobs(train_network, [common | {"seed": seed} for seed in seeds], "default forecast")
     model, totals = replace(model, networks=[member.weights for member in trained]), panel.counts.sum(axis=1)
-    issues = np.intersect1d(periods.issues("validation"), calibration.live_issues(totals))[-calibration.WINDOW :]
-    return replace(model, prior=calibration.error_scores(model.mean(panel, issues).sum(axis=1), issues, totals, issues))
+    issues = np.intersect1d(periods.issues("validation"), calibration.live_issues(totals))
+    start = panel.own[issues, :, :OUTPUTS].sum(axis=1).reshape(-1, bins.HORIZONS, 2)
+    share = trusted_share(model.mean(panel, issues).sum(axis=1) - start, bins.ahead(totals, issues) - start)
+    scaled = [{k: v * share if k.startswith(LAST_LAYER) else v for k, v in own.items()} for own in model.networks]
+    model, last = replace(model, networks=scaled), issues[-calibration.WINDOW :]
+    return replace(model, prior=calibration.error_scores(model.mean(panel, last).sum(axis=1), last, totals, last))
+
+
+def trusted_share(correction: np.ndarray, miss: np.ndarray) -> float:
+    """The least-squares weight, 0 to 1, of a correction. Where validation says little it stays near a half."""
+    doubt = (
+        bins.HORIZONS * np.square(miss).mean() / 0.3**2 + 1e-9
+    )  # each bin is forecast six times; the prior's sd is 0.3
+    return float(np.clip(((correction * miss).sum() + doubt / 2) / (np.square(correction).sum() + doubt), 0, 1))

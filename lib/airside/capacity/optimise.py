@@ -36,15 +36,12 @@ def optimise(
     steps: int,
     label: str,
 ) -> pd.DataFrame:
-    """Train for epochs of `steps` updates, leave the module at its best validation score, and return the curve.
-
-    The starting weights compete too, so a correction that only does harm is dropped.
-    """
+    """Train for epochs of `steps` updates, leave the module at its best validation score, and return the curve."""
     optimiser = make_optimiser(module, training)
     schedule = _schedule(optimiser, training, steps)
     module.eval()
-    best, best_epoch, best_weights = validate(), 0, deepcopy(module.state_dict())
-    curve = [{"epoch": 0, "loss": float("nan"), "validation": best}]
+    best, best_epoch, best_weights = float("inf"), 0, deepcopy(module.state_dict())
+    curve = [{"epoch": 0, "loss": float("nan"), "validation": validate()}]
     for epoch in trange(1, training.epochs + 1, desc=label, unit="epoch", delay=20, leave=False):
         module.train()
         losses = []

@@ -8,9 +8,10 @@ import pandas as pd
 
 from airside.capacity import bins, graph
 from airside.capacity.airport import Airport
-from airside.capacity.bins import BIN_MINUTES, HORIZONS
-from airside.capacity.timetable import pending
+from airside.capacity.timetable import EARLIEST, REACH, pending
 from airside.capacity.weather import variable_of
+
+SHARED_SCALE = 0.25  # at full scale the many shared inputs drown a node's own few, and a narrow network learns nothing
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def default_panel(
     shared |= {name: feature(airport, expected) for name, feature in SHARED.items()}
     return Panel(
         own=np.concatenate(list(own.values()), axis=2, dtype=np.float32),
-        shared=np.concatenate([*shared.values(), weather.to_numpy(float)], axis=1, dtype=np.float32),
+        shared=np.concatenate([*shared.values(), weather.to_numpy(float)], axis=1, dtype=np.float32) * SHARED_SCALE,
         own_groups=_labels(own),
         shared_groups=(*_labels(shared), *map(variable_of, weather.columns)),
         slots=bins.week_slots(airport.times),
@@ -71,10 +72,20 @@ def _labels(groups: dict[str, np.ndarray]) -> tuple[str, ...]:
 
 def overdue_flights(airport: Airport, expected: np.ndarray) -> np.ndarray:
     """Flights up to three hours past their time that have not used the runway, (bin, node, direction)."""
-    table, now = airport.log.table, bins.minutes(airport.times)
-    moment, flight = pending(table, now, behind=HORIZONS * BIN_MINUTES, ahead=0)
-    counted = np.zeros_like(airport.counts)
-    np.add.at(counted, (moment, table["node"].to_numpy(int)[flight], table["departs"].to_numpy(int)[flight]), 1)
+    return _per_node(airport, *pending(airport.log.table, bins.minutes(airport.times), behind=REACH, ahead=0))
+
+
+def taxiing_flights(airport: Airport, expected: np.ndarray) -> np.ndarray:
+    """Departures that have left their stand and not taken off, (bin, node, 1). Zero without block times."""
+    now = bins.minutes(airport.times)
+    moment, flight = pending(airport.log.table, now, ahead=EARLIEST)
+    left = airport.log.block[flight] < now[moment]
+    return _per_node(airport, moment[left], flight[left])[..., 1:]
+
+
+def _per_node(airport: Airport, moment: np.ndarray, flight: np.ndarray) -> np.ndarray:
+    counted, node = np.zeros_like(airport.counts), airport.log.table["node"].to_numpy(int)
+    np.add.at(counted, (moment, node[flight], airport.log.departs[flight].astype(int)), 1)
     return counted
 
 
@@ -91,6 +102,7 @@ OWN: dict[str, Feature] = {
     "awaited flights": lambda airport, expected: expected.reshape(*expected.shape[:2], -1),
     "recent movements": lambda airport, expected: bins.lagged(airport.counts),
     "overdue flights": overdue_flights,
+    "taxiing flights": taxiing_flights,
 }
 SHARED: dict[str, Feature] = {
     "recent delay": recent_delay,

@@ -9,7 +9,7 @@ import pandas as pd
 from joblib.externals.loky import ProcessPoolExecutor
 
 from airside.capacity.airport import Airport
-from airside.capacity.bins import DIRECTIONS
+from airside.capacity.bins import BINS_PER_DAY, DIRECTIONS
 from airside.capacity.weather import variable_of
 
 BOOSTER = {"max_depth": 4, "eta": 0.1, "min_child_weight": 20, "nthread": 1}
@@ -38,11 +38,16 @@ def correlations(weather: pd.DataFrame, targets: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([weather, targets], axis=1).corr().loc[weather.columns, targets.columns].rename_axis("feature")
 
 
-def fit_selector(weather: pd.DataFrame, target: pd.Series) -> Any:
-    """One target's XGBoost model."""
+def fit_selector(weather: pd.DataFrame, target: pd.Series, stop_early: bool = False) -> Any:
+    """One target's XGBoost model. `stop_early` holds out every fourth day, so that it cannot learn days by heart."""
     import xgboost
 
-    return xgboost.train(BOOSTER, xgboost.DMatrix(weather, target), ROUNDS)
+    rows, held_out = xgboost.DMatrix(weather, target), np.arange(len(weather)) // BINS_PER_DAY % 4 == 3
+    if not (stop_early and held_out.any()):
+        return xgboost.train(BOOSTER, rows, ROUNDS)
+    train, check = (rows.slice(np.flatnonzero(mask)) for mask in (~held_out, held_out))
+    stopping = xgboost.callback.EarlyStopping(rounds=10, save_best=True)
+    return xgboost.train(BOOSTER, train, ROUNDS, evals=[(check, "held_out")], callbacks=[stopping], verbose_eval=False)
 
 
 def shap_values(selector: Any, weather: pd.DataFrame) -> pd.DataFrame:
@@ -53,13 +58,13 @@ def shap_values(selector: Any, weather: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(values.T, weather.columns).groupby(variable_of, sort=False).sum().T.set_axis(weather.index)
 
 
-def shap_importance(weather: pd.DataFrame, targets: pd.DataFrame) -> pd.DataFrame:
+def shap_importance(weather: pd.DataFrame, targets: pd.DataFrame, stop_early: bool = True) -> pd.DataFrame:
     """Mean |SHAP| of each variable for each target, in movements per half hour, most important first."""
     if weather.columns.empty:
         return pd.DataFrame(columns=targets.columns, dtype=float).rename_axis("variable")
     explained = weather.iloc[:: len(weather) // MOST_EXPLAINED + 1]
     table = pd.DataFrame(
-        {name: shap_values(fit_selector(weather, y), explained).abs().mean() for name, y in targets.items()}
+        {name: shap_values(fit_selector(weather, y, stop_early), explained).abs().mean() for name, y in targets.items()}
     )
     return table.loc[table.sum(axis=1).sort_values(ascending=False, kind="stable").index].rename_axis("variable")
 

@@ -13,13 +13,13 @@ class Training(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    width: int = Field(128, gt=0, multiple_of=4)  # four heads; the feed-forward layer is twice as wide
+    width: int = Field(default=128, gt=0, multiple_of=4)  # four heads; the feed-forward layer is twice as wide
     gcn_width: PositiveInt | None = None  # None: the same as `width`
-    dropout: float = Field(0.1, ge=0, lt=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
     loss: Literal["mae", "poisson"] = "mae"
     optimiser: Literal["AdamW", "Adam"] = "AdamW"
     learning_rate: PositiveFloat = 3e-4
-    weight_decay: float = Field(1e-4, ge=0)
+    weight_decay: float = Field(default=1e-4, ge=0)
     schedule: Literal["plateau", "warm_restarts", "one_cycle"] = "plateau"
     epochs: PositiveInt = 100
     patience: PositiveInt = 12
@@ -46,7 +46,7 @@ SECTION_3_1 = Training(
     epochs=20,
     patience=5,
 )
-_SMALL = Training(width=16, dropout=0, loss="poisson", learning_rate=1e-3, weight_decay=0.05, schedule="one_cycle")
+_SMALL = Training(width=16, dropout=0, loss="poisson", learning_rate=3e-3, weight_decay=0.05, schedule="one_cycle")
 RECIPES = {
     "published": {
         "quick": TABLE_2.but(epochs=3, steps=10, run_length=16, nodes=4, validation_windows=8),
@@ -54,7 +54,7 @@ RECIPES = {
         "paper": TABLE_2,
     },
     "default": {
-        "quick": _SMALL.but(epochs=2, steps=20, batch=16, run_length=4, nodes=12, validation_windows=32),
+        "quick": _SMALL.but(epochs=2, steps=90, batch=16, run_length=4, nodes=12, validation_windows=48),
         "full": _SMALL.but(epochs=3, steps=200, run_length=4, nodes=16, validation_windows=240),
         "paper": TABLE_2.but(loss="poisson"),
     },
@@ -70,10 +70,10 @@ class Settings(BaseModel):
 
     train_end: date | None = None
     validation_end: date | None = None
-    neighbours: int = Field(4, ge=0)  # k in Eq 22
-    max_distance_m: float = Field(120, ge=0)  # d_max in Eq 22
+    neighbours: int = Field(default=4, ge=0)  # k in Eq 22
+    max_distance_m: float = Field(default=120, ge=0)  # d_max in Eq 22
     top_features: PositiveInt = 6  # K of Algorithm 1, per target
-    seed: int = Field(2023, ge=0, lt=2**31)  # the first of Algorithm 2's consecutive seeds
+    seed: int = Field(default=2023, ge=0, lt=2**31)  # the first of Algorithm 2's consecutive seeds
     second_airport: Literal["simulated", "JFK"] = "simulated"
     published: dict[str, Any] = {}  # changes to that recipe's `Training` in the notebooks' comparisons
     default: dict[str, Any] = {}

@@ -12,6 +12,7 @@ from airside.capacity.panel import Panel
 from airside.capacity.settings import Training
 
 OUTPUTS = HORIZONS * 2
+LAST_LAYER = "decoder.2."  # scaling its weights scales the correction
 
 
 @dataclass(frozen=True)

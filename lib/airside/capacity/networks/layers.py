@@ -131,7 +131,7 @@ class TemporalTransformer(nn.Module):
     def _attend_everywhere(self, tokens: Tensor, rows: Tensor) -> Tensor:
         """The first layer's heads. Q, K and V are linear, so each token and each position is projected only once."""
         attention, size = self.first.self_attn, tokens.shape[1] // HEADS
-        projected = []
+        projected: list[Tensor] = []
         for weight, bias in zip(attention.in_proj_weight.chunk(3), attention.in_proj_bias.chunk(3), strict=True):
             scale = 1 if projected else size**-0.5
             by_token = functional.linear(tokens, weight * scale).view(-1, HEADS, size).transpose(0, 1).contiguous()

@@ -47,11 +47,11 @@ def draw_waterfall(axis: Any, steps: pd.DataFrame) -> None:
     base, values = steps["movements"].iloc[0], steps.iloc[1:-1].set_index("step")["movements"]
     values = values.loc[values.abs().sort_values(ascending=False).index]
     ends = base + values.cumsum()
+    axis.use_sticky_edges = False
     axis.barh(values.index, values, left=ends - values, color=np.where(values > 0, VERMILION, BLUE))
     axis.set_yticks(range(len(values)), [f"{name}  {value:+.2f}" for name, value in values.items()])
     axis.axvline(base, color=GREY, ls="--", lw=1, label=f"usual at this hour: {base:.1f}")
     axis.axvline(ends.iloc[-1], color=colour("actual"), lw=0.6, label=f"forecast: {ends.iloc[-1]:.1f}")
-    axis.use_sticky_edges = False
     axis.set(xlabel="movements in the next three hours", ylim=(len(values) + 1, -0.7))
     axis.legend(loc="lower center", framealpha=1)
 

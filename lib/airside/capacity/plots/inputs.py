@@ -53,7 +53,7 @@ def importance_bars(importance: dict[str, pd.DataFrame], selected: dict[str, lis
     """The paper's Figure 3, for both recipes."""
     titles = {
         "published": "Published: explaining the totals",
-        "default": "Default: explaining the excess over the timetable",
+        "default": "Default: explaining the excess",
     }
     fig, axes = figure(1, 2, height=max(3, 0.22 * len(importance["default"]) + 1))
     for axis, (recipe, table) in zip(axes, importance.items(), strict=True):

@@ -22,7 +22,7 @@ def shade(model: str) -> str:
 def learning_curves(outcomes: Outcomes) -> Figure:
     """Each seed's validation score by epoch, for the published and the default recipe."""
     fig, axes = figure(1, 2)
-    measures = {"published": "validation MAE per stand", "default": "validation MAE of the airport's total"}
+    measures = {"published": "validation MAE per stand", "default": "validation RMSE of the total"}
     for axis, (recipe, runs) in zip(axes, outcomes.items(), strict=True):
         for seed, (run, style) in enumerate(zip(runs, ("o-", "s--", "^:"), strict=False), 1):
             axis.plot("epoch", "validation", style, data=run.curve, color=colour(recipe), ms=4, label=f"seed {seed}")
