@@ -19,7 +19,7 @@ def test_only_the_simulator_can_test_every_claim():
 
 
 def test_a_verdict_follows_its_interval():
-    for low, verdict in ((0.01, True), (-0.01, False)):
+    for low, verdict in ((0.02, True), (0.0, False)):
         found = [claim.holds for claim in claims(reported("demo", gap_low=low)) if "beats" in claim.claim]
         assert found == [verdict] * 3
 

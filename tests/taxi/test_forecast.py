@@ -23,11 +23,12 @@ def test_queue_features_by_hand(small_surface):
     seen = pushback_features(surface, layout, np.array([6])).iloc[0]
     # At minute 20 the first flight is stale, the fourth has just left, and the last has not yet moved.
     assert seen[["airport.queue", "runway.queue"]].tolist() == [3, 2]
+    assert seen[["opposing.queue", "opposing.since_pushback", "opposing.since_take_off"]].tolist() == [1, 2, 240]
     assert seen[["runway.backlog", "runway.oldest", "runway.last_ready"]].tolist() == [5, 5, -4]
     assert seen[["runway.since_last", "runway.last_excess"]].tolist() == [0, -2]  # its own take-off is not among them
 
 
-@pytest.mark.parametrize("place", [0, 333, 1500])
+@pytest.mark.parametrize("place", [0, 333, 2050])
 def test_blanking_everything_after_off_block_changes_nothing(simulated, model, forecast, place):
     moment, weather = forecast.block_time.iloc[place], simulated["weather"]
     log = known_before(simulated["flights"], moment + TICK).assign(cancelled=False)

@@ -84,14 +84,14 @@ def _structure(reported: Reported) -> list[Claim]:
 def _models(reported: Reported) -> list[Claim]:
     table = _ours(reported("10_models")).set_index("model")
     best = table.loc["NOA-XGBoost"]
-    rule = "the interval of the difference in MAE is above 0"
+    rule = "the interval of the difference in MAE is above 0.01 minutes"
     found = [
         Claim(
             f"NOA-XGBoost beats {name}",
             f"MAE 2.06 against {paper}",
             f"MAE {best['MAE']:.2f} against {table['MAE'][name]:.2f}; difference {_gap(table.loc[name])}, published",
             rule,
-            bool(table["gap_low"][name] > 0),
+            bool(table["gap_low"][name] > 0.01),
         )
         for name, paper in (("XGBoost", 2.15), ("random forest", 2.25), ("SVR", 2.27))
     ]

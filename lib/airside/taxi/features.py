@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from airside.taxi.flows import count_between
 from airside.taxi.layout import Layout
 from airside.taxi.peers import Log, Peers, Timeline
 from airside.taxi.surface import Surface, minutes, weather_at
+from airside.taxi.traffic import arrival_features, opposing_features, rates
 
 Feature = Callable[[Peers], np.ndarray]
 BATCH = 4096  # flights at a time, so that the matrices stay in the processor's cache
@@ -106,8 +106,9 @@ def pushback_features(
     own = departures.iloc[rows]
     moments = own["start"].to_numpy() if moments is None else moments
     log = Log(departures)
-    columns = _own(own, layout, moments) | _arrivals(surface.arrivals, own, moments)
-    columns["airport.usual"] = _rates(departures["start"], moments)["usual"]
+    columns = _own(own, layout, moments) | arrival_features(surface.arrivals, own, moments)
+    columns["airport.usual"] = rates(departures["start"], moments)["usual"]
+    columns |= opposing_features(departures, surface.arrivals, own, moments)
     columns |= weather_at(surface.weather, moments)
     for name, group in GROUPS.items():
         codes = departures.groupby(group.keys or np.zeros(len(departures))).ngroup().fillna(-1).to_numpy(int)
@@ -138,23 +139,3 @@ def _own(own: pd.DataFrame, layout: Layout, moments: np.ndarray) -> dict[str, np
         "time.weekday": clock.dt.weekday.to_numpy(),
         **{f"{name}.name": np.where(code < 0, np.nan, code) for name, code in codes.items()},
     }
-
-
-def _arrivals(arrivals: pd.DataFrame, own: pd.DataFrame, moments: np.ndarray) -> dict[str, np.ndarray]:
-    """Arrivals still taxiing in (for 30 minutes at most), and landings at the airport and on the flight's runway."""
-    parked = np.fmin(arrivals["end"], arrivals["start"] + 30)
-    taxiing = count_between(arrivals["start"], -np.inf, moments) - count_between(parked, -np.inf, moments)
-    columns = {f"arrivals.airport_{name}": count for name, count in _rates(arrivals["start"], moments).items()}
-    for runway, places in own.groupby("runway").indices.items():
-        for name, count in _rates(arrivals["start"][arrivals["runway"] == runway], moments[places]).items():
-            columns.setdefault(f"arrivals.runway_{name}", np.full(len(own), np.nan))[places] = count
-    logged = count_between(arrivals["start"], moments - 1440, moments) > 0  # a day without one is a gap in the log
-    return {name: np.where(logged, count, np.nan) for name, count in (columns | {"arrivals.taxiing": taxiing}).items()}
-
-
-def _rates(times: pd.Series, moments: np.ndarray) -> dict[str, np.ndarray]:
-    """Events in the last minutes, and in the coming 20 minutes as they were on the last seven days that had any."""
-    rates = {str(window): count_between(times, moments - window, moments) for window in (3, 10, 30, 60)}
-    earlier = moments - 1440 * np.arange(1, 8)[:, None]
-    days = (count_between(times, earlier - 720, earlier + 720) > 0).sum(0)
-    return rates | {"usual": count_between(times, earlier, earlier + 20).sum(0) / np.where(days, days, np.nan)}

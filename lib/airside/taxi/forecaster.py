@@ -16,7 +16,7 @@ from airside.splits import split_days
 from airside.taxi.features import pushback_features
 from airside.taxi.layout import Layout, learn_layout
 from airside.taxi.network import Coding, Network
-from airside.taxi.online import WINDOW, adapt, latest_flown, misses
+from airside.taxi.online import WINDOW, adapt, informative, misses
 from airside.taxi.regressor import Level, Regressor, refit, tune
 from airside.taxi.surface import Surface, build_surface, known_before, require_taxi_times
 
@@ -101,7 +101,7 @@ def predict(model: Forecaster, surface: Surface, start: pd.Timestamp, end: pd.Ti
         log.warning("taxi: no departure leaves its stand in that period; %s", held)
         return asked.reindex(columns=COLUMNS)
     _report_gaps(model, surface, asked)
-    earlier = latest_flown(departures[departures["end"] > model.trained_to], asked["start"].to_numpy())
+    earlier = informative(departures[departures["end"] > model.trained_to], asked["start"].to_numpy())
     features = pushback_features(surface, model.layout, asked.index.union(earlier).to_numpy())
     raw = model.regressor.predict(features)
     forecast = adapt(raw, model.layout.locate(departures.loc[raw.index]), asked.index, earlier, model.misses)

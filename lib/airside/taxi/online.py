@@ -27,28 +27,31 @@ def misses(raw: pd.DataFrame, departures: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"low": log_ratio(raw["low"], actual), "high": log_ratio(actual, raw["high"])})
 
 
-def adapt(
-    raw: pd.DataFrame, departures: pd.DataFrame, asked: pd.Index, earlier: pd.Index, prior: dict[str, list[float]]
-) -> pd.DataFrame:
-    """`taxi_out`, `low` and `high` for the asked departures, in minutes.
+def informative(unseen: pd.DataFrame, moments: np.ndarray) -> pd.Index:
+    """The departures whose errors calibrate the intervals at these moments, and those that nudged them in turn."""
+    calibrating = latest_flown(unseen, moments)
+    return latest_flown(unseen, np.append(moments, unseen["start"][calibrating]))
 
-    Each bound is moved by the 95th percentile of its latest misses, of which `prior` holds those from before the
-    log (rolling conformalised quantile regression). All three then take the nudge.
+
+def adapt(
+    raw: pd.DataFrame, flights: pd.DataFrame, asked: pd.Index, earlier: pd.Index, prior: dict[str, list[float]]
+) -> pd.DataFrame:
+    """`taxi_out`, `low` and `high` for the asked departures, in minutes. `flights` are the located rows of `raw`.
+
+    All three take the nudge. Each bound then moves by the 95th percentile of its latest misses, of which `prior`
+    holds those from before the log (rolling conformalised quantile regression).
     """
-    missed, nudge = misses(raw.loc[earlier], departures), _nudge(raw, departures.loc[raw.index], earlier)[asked]
-    known, moments = airborne_from(departures.loc[earlier]), departures["start"][asked]
+    nudged = stretched(raw, _nudge(raw, flights, earlier)[:, None])
+    missed, forecast = misses(nudged.loc[earlier], flights), nudged.loc[asked]
+    known, moments = airborne_from(flights.loc[earlier]), flights["start"][asked]
     low, high = (recent_quantiles(missed[side], known, moments, [0.95], WINDOW, prior[side])[:, 0] for side in missed)
-    centre = stretched(raw["taxi_out"][asked], nudge)
-    return pd.DataFrame(
-        {
-            "taxi_out": centre,
-            "low": np.minimum(stretched(raw["low"][asked], nudge - low), centre),
-            "high": np.maximum(stretched(raw["high"][asked], nudge + high), centre),
-        }
+    return forecast.assign(
+        low=np.minimum(stretched(forecast["low"], -low), forecast["taxi_out"]),
+        high=np.maximum(stretched(forecast["high"], high), forecast["taxi_out"]),
     )
 
 
-def _nudge(raw: pd.DataFrame, flights: pd.DataFrame, earlier: pd.Index) -> pd.Series:
+def _nudge(raw: pd.DataFrame, flights: pd.DataFrame, earlier: pd.Index) -> np.ndarray:
     """A share of the recent errors on each flight's runway and exit fix, as a log ratio; usually near 0."""
     moments = flights["start"].to_numpy()
     known = np.where(flights.index.isin(earlier), airborne_from(flights), np.nan)
@@ -62,4 +65,4 @@ def _nudge(raw: pd.DataFrame, flights: pd.DataFrame, earlier: pd.Index) -> pd.Se
         usable = exist & (known[others] > oldest[:, None])
         weights = np.exp(np.where(usable, known[others] - moments[:, None], -np.inf) / memory)
         nudge += 0.25 * (weights * errors[others]).sum(1) / (weights.sum(1) + 10)
-    return pd.Series(nudge, flights.index)
+    return nudge

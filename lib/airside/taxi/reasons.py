@@ -12,7 +12,13 @@ from airside.taxi.surface import Surface
 
 THEMES = {name: group.theme for name, group in GROUPS.items()}
 THEMES |= {"own": "airline and flight", "aircraft_class": "airline and flight", "time": "time of day and week"}
-THEMES |= {"own.unimpeded": "apron", "own.restricted": "route", "region": "destination", "level": "overall congestion"}
+THEMES |= {
+    "own.unimpeded": "apron",
+    "own.restricted": "route",
+    "opposing": "change of direction",
+    "region": "destination",
+    "level": "overall congestion",
+}
 
 
 def explain(model: Forecaster, surface: Surface, forecast: pd.DataFrame) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from airside.parallel import run_jobs
 from airside.taxi.network import Network, fit_network
 
 LINEAR = ["queue", "ahead", "backlog", "excess_15", "excess_90", "work", "projected", "fresh", "drain", "habit"]
-LINEAR += ["unimpeded", "restricted", "runway_10", "runway_30"]
+LINEAR += ["unimpeded", "restricted", "runway_10", "runway_30", "pushed_10"]
 SHIFT = 3.0  # minutes added inside the logarithm, so that very short taxis do not dominate it
 LONGEST = 240.0
 _SHARED: dict[str, Any] = {"verbose": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}

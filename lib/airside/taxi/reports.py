@@ -19,7 +19,7 @@ def busiest_pair(flights: pd.DataFrame) -> tuple[str, pd.DataFrame]:
     """The name and flights of the most used stand group and runway, as far as the data have either."""
     names = "stand group " + flights["stand_group"].fillna("any") + ", runway " + flights["runway"].fillna("any")
     name = names.mode().iloc[0]
-    return name, flights[names == name]
+    return name.replace("stand group any, runway any", "all flights"), flights[names == name]
 
 
 def reference_table(references: dict[str, pd.DataFrame], flights: pd.DataFrame) -> pd.DataFrame:
