@@ -26,6 +26,7 @@ _NAMES = {
     INDIGO: ["random forest", "lstm"],
     WINE: ["svr", "svm", "gru"],
     OLIVE: ["hour-of-week mean", "logistic regression"],
+    TEAL: ["gradient boosting"],
     GREY: ["persistence", "fixed time", "same state"],
 }
 _COLOURS = {name: shade for shade, names in _NAMES.items() for name in names}

@@ -88,9 +88,10 @@ class Run:
             return pd.read_parquet(self.path(f"{name}.parquet"))
         return json.loads(self._earlier(self.path(f"{name}.json")).read_bytes())
 
-    def figure(self, fig: Figure, name: str, recipe: str) -> None:
-        """Show a figure and keep it as `NN_name.png`, with its data and recipe written under it."""
-        caption = f"{self.study.data.capitalize()} data: {self.study.title}; {RECIPES[recipe]}; {self.effort} effort."
+    def figure(self, fig: Figure, name: str, recipe: str, data: str | None = None) -> None:
+        """Show a figure and keep it as `NN_name.png`, captioned with its recipe and data (the study's by default)."""
+        source = f"{data or self.study.data} data: {self.study.title}"
+        caption = f"{source[0].upper()}{source[1:]}; {RECIPES[recipe]}; {self.effort} effort."
         png = to_png(fig, f"{caption}\n{self.study.credit}".strip())
         file = self._staging / f"{self._prefix}_{name}.png"
         file.write_bytes(png)
@@ -104,7 +105,8 @@ class Run:
         `make test` compares it with its reference. `tolerance` is the allowed |difference| / max(1, |reference|):
         leave it out for a deterministic table, and pass `math.inf` to compare only the column names.
         """
-        table = frame.reset_index(drop=not any(frame.index.names)).round(6)
+        table = frame.reset_index(drop=not any(frame.index.names))
+        table = table.round(dict.fromkeys(table.select_dtypes("floating"), 6))
         labels = {"data": data or self.study.data, "recipe": recipe}
         table = table.assign(**{key: label for key, label in labels.items() if key not in table})
         file = self._staging / f"{self._prefix}_{name}.csv"
