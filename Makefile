@@ -33,6 +33,7 @@ executed = $(patsubst notebooks/%,$(OUT)/%,$(sort $(wildcard $(patsubst %,notebo
 NUMBERS := $(foreach line,$(NEEDS),$(firstword $(subst $(comma), ,$(line))))
 ALL := $(call executed,00 $(NUMBERS) 15 16)
 CHOSEN := $(if $(N),$(call executed,$(N)),$(ALL))
+in_clone = $(if $(wildcard pyproject.toml),,$(error make $@ is for a clone of airside itself))
 
 .PHONY: all notebook test env lab report bench review refresh clean help missing
 .DELETE_ON_ERROR:
@@ -43,6 +44,7 @@ notebook: $(CHOSEN) ## run notebook N=04 and what it needs; ONLY=1 skips what it
 	$(if $^,,$(error No notebook has the number '$(N)'))
 
 test: $(ENV) ## ruff, mypy, pytest, then nbval over the notebooks with their tables against the references
+	$(in_clone)
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
@@ -57,6 +59,7 @@ report: all ## write self-contained HTML to build/STUDY/report
 	$(PY) -m airside.make.report $(STUDY) $(filter-out $(call executed,16),$(ALL))
 
 bench: $(ENV) ## time everything beside its baseline, or ONLY=name, and update docs/performance.md
+	$(in_clone)
 	$(PY) tests/benchmarks/main.py $(ONLY)
 
 review: $(ENV) ## show how notebooks and metrics differ from BASE (main)
