@@ -195,9 +195,10 @@ def against_tft():
         row = paired_table(case, outcomes, name).loc["TFT"]
         note = (
             f"{STUDY}; test MAE {row['rival_MAE'] + row['difference']:.3f} against {row['rival_MAE']:.3f}, "
-            f"paired difference {row['low']:+.3f} to {row['high']:+.3f}; ours includes making its inputs"
+            f"paired difference {row['low']:+.3f} to {row['high']:+.3f}; TFT is given the smeared timetable, while "
+            "ours includes making its inputs"
         )
-        baseline = f"neuralforecast {peer['version']} TFT, 1,000 steps, given the smeared timetable"
+        baseline = f"neuralforecast {peer['version']} TFT: 1,000 steps of 128 windows, width 64"
         rows.append(Timing(f"training {name} to TFT's accuracy or better", baseline, ours, peer["seconds"], 2, 5, note))
     return rows
 

@@ -1,4 +1,4 @@
-"""neuralforecast's TFT, untuned, on the arrays that capacity.py leaves in a folder. Runs in the peer's environment."""
+"""neuralforecast's TFT on the arrays that capacity.py leaves in a folder. Runs in the peer's environment."""
 
 import json
 import sys

@@ -89,14 +89,14 @@ def test_folds_never_train_on_what_they_test(toy):
     assert not any((periods.test & (periods.train | periods.validation)).any() for periods in seasons)
 
 
-def test_a_claim_holds_only_if_its_interval_excludes_zero():
+def test_a_claim_holds_only_if_its_gain_is_beyond_the_days_and_the_seeds():
     folder = Path(__file__).parents[2] / "figures" / "demo"
 
-    def verdict(high):
+    def verdict(difference, high):
         def reported(name):
             table = read_report(folder / f"{name}.csv")
-            return table.assign(high=high) if name == "05_paired" else table
+            return table.assign(difference=difference, high=high) if name == "05_paired" else table
 
         return next(claim.holds for claim in claims.claims(reported) if "LSTM, GRU" in claim.claim)
 
-    assert (verdict(-0.01), verdict(0.01)) == (True, False)
+    assert (verdict(-0.5, -0.01), verdict(-0.5, 0.01), verdict(-1e-6, -1e-7)) == (True, False, False)

@@ -135,3 +135,8 @@ def test_only_a_correction_that_helps_is_trusted():
     assert trusted_share(signal, signal + noise) > 0.95
     assert trusted_share(signal, noise) < 0.05
     assert trusted_share(signal * 1e-3, noise) == pytest.approx(0.5, abs=0.02)
+
+
+def test_stands_that_are_filled_in_late_do_not_change_the_turnarounds(toy, tables, case):
+    flights = tables[0].assign(stand=tables[0]["stand"].where(tables[0]["scheduled_time"] < toy.UNTIL))
+    np.testing.assert_equal(build_airport(flights, None, case.airport.nodes).log.before, case.airport.log.before)

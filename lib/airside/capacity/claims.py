@@ -1,6 +1,7 @@
 """The ST-GTNet paper's claims, each judged by a stated rule on the tables that notebooks 01 to 07 reported."""
 
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 
@@ -8,7 +9,6 @@ from airside.findings import Claim, Headline
 
 Reported = Callable[[str], pd.DataFrame]
 CLASSICAL, ADVANCED = ["LSTM", "GRU", "Transformer only"], ["MF-Transformer", "GAT-LSTM", "DCRNN", "DMCSTN"]
-BEATS = "each paired 95% interval lies below zero"
 
 
 def headline(reported: Reported) -> Headline:
@@ -21,27 +21,31 @@ def headline(reported: Reported) -> Headline:
 def claims(reported: Reported) -> list[Claim]:
     """One claim a row, in the paper's order."""
     paired = pd.concat([reported("05_paired"), reported("05_ablations")]).set_index("rival")
+    if reported("02_selection")["default_keeps"].all():  # nothing was left out, so the two runs differ by chance alone
+        paired = paired.drop("all weather, no SHAP", errors="ignore")
     graphs = [name for name in paired.index if name.startswith(("k = ", "d = "))]
     order = reported("05_order").set_index("rival")
+    scores = reported("05_scores").set_index("model")
+    beats = partial(_beats, margin=2 * scores.loc["ST-GTNet", "MAE_sd"])
     return [
         *_weather_claims(reported),
-        _published_recipe(reported("05_scores").set_index("model")),
-        _beats(paired, CLASSICAL, "ST-GTNet beats LSTM, GRU and the Transformer", "RMSE 21% to 35% lower"),
-        _beats(paired, ADVANCED, "ST-GTNet beats the recent spatio-temporal networks", "RMSE 11% to 20% lower"),
+        _published_recipe(scores),
+        beats(paired, CLASSICAL, "ST-GTNet beats LSTM, GRU and the Transformer", "RMSE 21% to 35% lower"),
+        beats(paired, ADVANCED, "ST-GTNet beats the recent spatio-temporal networks", "RMSE 11% to 20% lower"),
         _every_month(reported("05_months")),
-        _beats(
+        beats(
             paired,
             ["Transformer only", "GCN only"],
             "The GCN and the Transformer both contribute",
             "shares 0.43 and 0.57",
         ),
-        _beats(order, ["Transformer before GCN"], "The GCN is better placed before the Transformer", "promised"),
-        _beats(paired, ["all weather, no SHAP"], "SHAP selection improves the forecast", "promised"),
-        _beats(paired, ["no edges", "shuffled graph"], "The physical stand graph helps", "stated"),
+        beats(order, ["Transformer before GCN"], "The GCN is better placed before the Transformer", "promised"),
+        beats(paired, ["all weather, no SHAP"], "SHAP selection improves the forecast", "promised"),
+        beats(paired, ["no edges", "shuffled graph"], "The physical stand graph helps", "stated"),
         _insensitive(paired.loc[graphs]),
         _size(reported("05_parameters").set_index("model").loc["ST-GTNet"]),
         _stable_drivers(reported("07_drivers")),
-        _beats(
+        beats(
             reported("07_transfer").set_index("rival"),
             ["from scratch"],
             "Few-shot tuning carries the network to a second airport",
@@ -54,13 +58,14 @@ def _interval(row: pd.Series) -> str:
     return f"{row['difference']:+.3f} ({row['low']:+.3f} to {row['high']:+.3f})"
 
 
-def _beats(paired: pd.DataFrame, rivals: list[str], claim: str, quoted: str) -> Claim:
+def _beats(paired: pd.DataFrame, rivals: list[str], claim: str, quoted: str, margin: float) -> Claim:
+    rule = f"each paired 95% interval lies below zero, and each gain is over twice the seeds' spread ({margin:.3f})"
     if not set(rivals) <= set(paired.index):
-        return Claim(claim, quoted, "the study lacks the input", BEATS, None)
-    ours = "; ".join(f"{name} {_interval(paired.loc[name])}" for name in rivals)
-    return Claim(
-        claim, quoted, f"MAE less that of {ours}; default recipe", BEATS, bool((paired.loc[rivals, "high"] < 0).all())
-    )
+        return Claim(claim, quoted, "the study has nothing to vary here", rule, None)
+    rows = paired.loc[rivals]
+    ours = "; ".join(f"{name} {_interval(row)}" for name, row in rows.iterrows())
+    holds = bool(((rows["high"] < 0) & (rows["difference"] < -margin)).all())
+    return Claim(claim, quoted, f"MAE less that of {ours}; default recipe", rule, holds)
 
 
 def _weather_claims(reported: Reported) -> list[Claim]:

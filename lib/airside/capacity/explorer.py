@@ -29,7 +29,7 @@ def explorer(load: Callable[[str], Any]) -> Picker:
         _draw_map(axes["map"], stands[stands["day"] == day], edges, direction)
         steps = reasons[_day(reasons["issued"]) == day]
         draw_waterfall(axes["why"], steps)
-        axes["why"].set_title(f"Reasons for the busiest forecast, at {steps['issued'].iloc[0]:%H:%M}")
+        axes["why"].set_title(f"Why, at {steps['issued'].iloc[0]:%H:%M}")
         fig.suptitle(f"{day}: {direction}, forecast at horizon {horizon}")
         return fig
 

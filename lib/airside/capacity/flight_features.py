@@ -57,9 +57,15 @@ class FlightLog:
         return pd.factorize(self.table[label])[0] * 2 + self.departs
 
     def _previous_at_stand(self, departs: bool) -> np.ndarray:
-        """For each flight, the arrival (or departure) due before it at the same stand, or -1."""
+        """For each flight, the arrival (or departure) due before it at the same stand, or -1.
+
+        A blank stand is taken to be the flight number's last one. Some logs fill it in only once the flight has flown,
+        and its absence must not be learned as a cancellation.
+        """
         position = pd.Series(np.where(self.departs == departs, np.arange(len(self.due)), np.nan))
-        stand = self.keys["stand"] // 2
+        known = pd.Series(self.keys["stand"] // 2).where(self.keys["stand"] >= 0)
+        remembered = known.groupby(self.keys["flight"]).ffill().where(self.keys["flight"] >= 0)
+        stand = known.fillna(remembered).fillna(-1).to_numpy(int)
         previous = position.groupby(stand).shift().groupby(stand).ffill()
         return previous.where(stand >= 0).fillna(-1).to_numpy(int)
 

@@ -91,7 +91,7 @@ def month_panels(cases: dict[str, Case], months: dict[str, Outcomes], days: int 
                     hours, months[month][model][0].totals[shown, 0].sum(axis=1), color=shade(model), lw=0.9, label=model
                 )
         column[0].set_title(month)
-        column[1].set_xlabel("hours from the first forecast")
+        column[1].set_xlabel("hours")
     for row in axes:
         row[0].set_ylabel("movements per half hour")
         row[-1].legend(loc="upper left", bbox_to_anchor=(1, 1))
