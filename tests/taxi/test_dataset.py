@@ -44,7 +44,7 @@ def test_only_hindsight_changes_when_the_future_is_blanked(simulated, surface, z
 def test_the_outlier_limit_comes_from_training_days(simulated, flown, zoned):
     flights = simulated["flights"]
     late = (flights.direction == "departure") & (flights.block_time >= flown.block_time[flown.period != "train"].min())
-    slower = flights.assign(runway_time=flights.runway_time + late * pd.Timedelta(hours=2))
+    slower = flights.assign(runway_time=flights.runway_time + late.astype(int) * pd.Timedelta(hours=2))
     changed = flown_departures(build_surface(slower), zoned)
     assert changed.outlier[changed.period == "train"].equals(flown.outlier[flown.period == "train"])
     assert changed.outlier[changed.period != "train"].all()

@@ -43,7 +43,7 @@ def test_blanking_everything_after_off_block_changes_nothing(simulated, model, f
 def test_fit_sees_nothing_from_until_on(simulated, cut):
     flights = simulated["flights"]
     later = {
-        name: flights[name] + (flights[name] >= cut) * pd.Timedelta(minutes=17)
+        name: flights[name] + (flights[name] >= cut).astype(int) * pd.Timedelta(minutes=17)
         for name in ("block_time", "runway_time")
     }
     weather = simulated["weather"]

@@ -82,7 +82,7 @@ def _identity(raw: pd.DataFrame) -> pd.DataFrame:
 
 
 def _moment(raw: pd.DataFrame, column: str) -> pd.Series:
-    return pd.to_datetime(raw["mission_full_date"], format="%Y%m%d") + _minutes(raw[column])
+    return pd.to_datetime(raw["mission_full_date"].astype(str), format="%Y%m%d") + _minutes(raw[column])
 
 
 def _minutes(values: pd.Series) -> pd.Series:

@@ -20,7 +20,7 @@ def headline(reported: Reported) -> Headline:
     """What `airside taxi fit` trains, against the best other forecast that is possible at pushback."""
     scores = _ours(reported("10_timings")).query("timing == 'at pushback'").set_index("model")
     rival = scores.drop("default").nsmallest(1, "MAE").iloc[0]
-    interval = f"{-rival['gap_high']:+.2f} to {-rival['gap_low']:+.2f}"
+    interval = f"{-rival['MAE_gap']:+.3f} ({-rival['gap_high']:+.3f} to {-rival['gap_low']:+.3f})"
     return Headline(
         "taxi-out MAE at pushback (minutes)", scores["MAE"]["default"], str(rival.name), rival["MAE"], interval
     )

@@ -136,6 +136,6 @@ def _own(own: pd.DataFrame, layout: Layout, moments: np.ndarray) -> dict[str, np
         "own.late": moments - minutes(own["scheduled_time"]),
         "own.restricted": own["restricted"].to_numpy(),
         "time.hour": (clock.dt.hour + clock.dt.minute / 60).to_numpy(),
-        "time.weekday": clock.dt.weekday.to_numpy(),
+        "time.weekday": clock.dt.day_of_week.to_numpy(),
         **{f"{name}.name": np.where(code < 0, np.nan, code) for name, code in codes.items()},
     }
