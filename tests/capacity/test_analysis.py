@@ -46,9 +46,10 @@ def test_attributions_add_up_and_credit_only_what_the_network_uses(case, panel):
     untrained = attribute([network], panel, issue, background)  # still the expected timetable itself
     assert untrained.values.drop("awaited flights").abs().max() < 1e-5
     network.decoder[-1].weight.data.normal_()
-    reasons = attribute([network], panel, issue, background, named_weather=1)
+    reasons = attribute([network], panel, issue, background, 1, timetabled=2.0 * (np.arange(len(panel.slots)) == issue))
     forecast = predict(network, Resident(panel, best_device()), np.array([issue])).sum()
     assert reasons.base + reasons.values.sum() == pytest.approx(forecast, rel=1e-4)
+    assert reasons.values["timetable"] == 2
     assert abs(reasons.values["visibility_m"]) > 1e-4
 
 

@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from airside.capacity.settings import Settings
 from airside.capacity.timetable import pending
 from airside.errors import InputError
 from airside.intervals import coverage
+from airside.sources import nyc
+from airside.tables import clean_table
 
 HOUR = pd.Timedelta(hours=1)
 
@@ -140,3 +143,14 @@ def test_only_a_correction_that_helps_is_trusted():
 def test_stands_that_are_filled_in_late_do_not_change_the_turnarounds(toy, tables, case):
     flights = tables[0].assign(stand=tables[0]["stand"].where(tables[0]["scheduled_time"] < toy.UNTIL))
     np.testing.assert_equal(build_airport(flights, None, case.airport.nodes).log.before, case.airport.log.before)
+
+
+def test_75_real_days_without_weather_or_stands_beat_lightgbm():
+    flights = clean_table("flights", nyc.load(("LGA",))["flights"], "America/New_York")
+    flights = flights[flights["scheduled_time"].dt.day_of_year.between(121, 209)].reset_index(drop=True)
+    case = open_case(flights, None, None, Settings(train_end=date(2013, 7, 3), validation_end=date(2013, 7, 14)))
+    model = fit_forecaster(flights, None, None, case.airport.times[case.periods.test][0], effort="quick")
+    result, actual = forecast(model, flights, None, case.issued[0], case.issued[-1]), case.actual[..., 1]
+    rival = BASELINES["LightGBM"](case.airport, case.periods)[:, 0, :, 1]
+    assert np.abs(result.median[..., 1] - actual).mean() < np.abs(rival - actual).mean()
+    assert all(0.87 <= coverage(actual[:, h], result.low[:, h, 1], result.high[:, h, 1]) <= 0.93 for h in range(6))

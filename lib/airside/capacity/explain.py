@@ -34,12 +34,19 @@ class Attribution:
 
 
 def attribute(
-    networks: Sequence[Network], panel: Panel, issue: int, background: np.ndarray, named_weather: int = 0
+    networks: Sequence[Network],
+    panel: Panel,
+    issue: int,
+    background: np.ndarray,
+    named_weather: int = 0,
+    timetabled: np.ndarray | None = None,
 ) -> Attribution:
     """Explain the networks' mean forecast of all movements, by every coalition of the groups.
 
     An absent group takes its mean over the windows at the same time of day among the `background` issue times. The
     first `named_weather` weather variables are groups of their own, and the others share one.
+    Given `timetabled`, each bin's three-hour total in the smeared timetable, the awaited flights' value is split into
+    what the timetable accounts for and the rest, which is the flights' expected delays and backlog.
     """
     data = Resident(panel, best_device())
     weather = [name for name in dict.fromkeys(panel.shared_groups) if name not in OWN | SHARED]
@@ -56,7 +63,12 @@ def attribute(
 
     explainer, everything = shap.KernelExplainer(total, np.zeros((1, len(groups)))), np.ones((1, len(groups)))
     values = explainer.shap_values(everything, nsamples=2 ** len(groups), l1_reg=False, silent=True)[0]
-    return Attribution(float(explainer.expected_value), pd.Series(values, groups), float(total(everything)[0]))
+    reasons = pd.Series(values, groups)
+    if timetabled is not None:
+        planned = timetabled[issue] - timetabled[alike].mean()
+        parts = pd.Series({"timetable": planned, "delays and backlog": reasons.pop("awaited flights") - planned})
+        reasons = pd.concat([parts, reasons])
+    return Attribution(float(explainer.expected_value), reasons, float(total(everything)[0]))
 
 
 def _mean_window(data: Resident, issues: np.ndarray) -> Slices:
@@ -76,11 +88,14 @@ def _totals(networks: Sequence[Network], present: Slices, absent: Slices, masks:
 
 
 def daily_reasons(
-    networks: Sequence[Network], panel: Panel, times: pd.DatetimeIndex, issues: np.ndarray
+    networks: Sequence[Network], panel: Panel, times: pd.DatetimeIndex, issues: np.ndarray, timetabled: np.ndarray
 ) -> pd.DataFrame:
     """For each day, the attribution of its busiest forecast, against the days before the first of `issues`."""
     busy = pd.Series(panel.own[issues, :, :OUTPUTS].sum(axis=(1, 2)), issues)
     background, chosen = np.arange(LOOK_BACK, issues[0]), busy.groupby(times[issues].date).idxmax()
     return pd.concat(
-        [attribute(networks, panel, issue, background).table().assign(issued=times[issue]) for issue in chosen]
+        [
+            attribute(networks, panel, issue, background, 0, timetabled).table().assign(issued=times[issue])
+            for issue in chosen
+        ]
     )
