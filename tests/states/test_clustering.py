@@ -107,3 +107,10 @@ def test_real_states_fall_where_they_belong(real_data, publisher, complete):
     assert share(sequence, "recovery", "2016-01", "2019-12") > 0.95
     assert share(sequence, "low_activity", "2020-04", "2020-06") > 0.9
     assert share(sequence, "rapid_rebound", "2021-04", "2021-06") > 0.8
+
+
+def test_one_hub_alone_has_its_rebound(real_data):
+    monthly = clean_table("monthly", monthly_panel.load("bts")["monthly"])
+    sequence = sequence_of(monthly[monthly["airport"] == "ORD"])
+    assert share(sequence, "low_activity", "2020-04", "2020-12") == 1
+    assert share(sequence, "rapid_rebound", "2021-04", "2021-09") == 1

@@ -83,7 +83,9 @@ def headline(reported: Reported) -> Headline:
     """The prospective forecast, which is `airside states fit` run at every origin, against persistence."""
     scores = reported("12_forecast_scores").set_index(["labels", "model"])["macro_f1"]["prospective"]
     table = reported("14_forecast_intervals").set_index(["scheme", "measure"])
-    lead = _interval(table.loc["two-way blocks", "macro-F1 minus same state"], "+.3f")
+    lead = "{estimate:+.3f} ({low:+.3f} to {high:+.3f})".format_map(
+        table.loc["two-way blocks", "macro-F1 minus same state"]
+    )
     return Headline(
         "macro-F1 of next month's state", scores["default"], "same state as last month", scores["same state"], lead
     )

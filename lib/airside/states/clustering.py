@@ -95,7 +95,13 @@ def _fit_published(table: pd.DataFrame, seed: int) -> States:
 
 
 def _fit_default(table: pd.DataFrame) -> States:
-    """K-means that starts from prototypes of the paper's states, so that each cluster keeps its name.
+    """From the prototypes; if that misses a state, as it may with one airport, from the paper's milder profiles."""
+    strong = _settle(table, prototypes())
+    return min(strong, _settle(table, prototypes(1)), key=lambda fit: len(fit.unseen)) if strong.unseen else strong
+
+
+def _settle(table: pd.DataFrame, start: np.ndarray) -> States:
+    """K-means from named centroids, so that each cluster keeps its name.
 
     A cluster that ends up nearly empty, scattered over time, or too mild for its name is not a state of this
     history. Its centroid goes back to the prototype and stays there while the others settle again.
@@ -103,7 +109,7 @@ def _fit_default(table: pd.DataFrame) -> States:
     indicators, weights = _array(table), _weights(table, "default").to_numpy()
     unseen = np.zeros(3, bool)
     while True:
-        states = _lloyd(indicators, weights, unseen)
+        states = _lloyd(indicators, weights, np.where(unseen[:, None], prototypes(), start), unseen)
         by_month = pd.DataFrame(np.eye(3)[states.nearest(indicators)]).groupby(months_of(table)).sum().to_numpy()
         shared = by_month.max(axis=0) >= SHARED * np.median(by_month.sum(axis=1))
         failed = ~(well_filled(by_month.sum(axis=0)) & shared & _deserves_name(states))
@@ -112,9 +118,9 @@ def _fit_default(table: pd.DataFrame) -> States:
         unseen |= failed
 
 
-def _lloyd(indicators: np.ndarray, weights: np.ndarray, fixed: np.ndarray) -> States:
+def _lloyd(indicators: np.ndarray, weights: np.ndarray, start: np.ndarray, fixed: np.ndarray) -> States:
     """Lloyd's iterations. Unlike scikit-learn's, they allow missing indicators and `fixed` centroids."""
-    states = States(prototypes(), weights, tuple(np.compress(fixed, STATES).tolist()))
+    states = States(start, weights, tuple(np.compress(fixed, STATES).tolist()))
     known, filled = ~np.isnan(indicators), np.nan_to_num(indicators)
     for _ in range(300):
         members = (np.eye(3)[states.nearest(indicators)] * ~fixed).T
@@ -126,15 +132,15 @@ def _lloyd(indicators: np.ndarray, weights: np.ndarray, fixed: np.ndarray) -> St
     return states
 
 
-def prototypes() -> np.ndarray:
+def prototypes(strength: float = 1.5) -> np.ndarray:
     """Table 8 as bounded ratios, (3, 8), with utilisation measured against the recovery state's.
 
-    The low and rebound profiles are made half as strong again. As printed, they claim many mild months that a fit
-    on a whole shock gives to recovery.
+    The low and rebound profiles are multiplied by `strength`. As printed, they claim many mild months that a fit
+    on a whole shock gives to recovery. Cargo is left at zero: it fell in Japan, but elsewhere it often rose.
     """
     growth, utilisation, level = np.split(TABLE_8.to_numpy(), [3, 5], axis=1)
     ratios = [bounded(100 + growth, 100), bounded(utilisation, utilisation[RECOVERY]), bounded(level, 100).clip(max=0)]
-    return np.hstack(ratios) * [[1.5], [1], [1.5]]
+    return np.hstack(ratios) * [[strength], [1], [strength]] * ["cargo" not in name for name in INDICATORS]
 
 
 def _deserves_name(states: States) -> np.ndarray:
