@@ -11,6 +11,7 @@ import pandas as pd
 from neuralforecast import NeuralForecast
 from neuralforecast.models import TFT
 
+SCALE = 10  # one scale for counts and timetable; the library's per-window scaling gives TFT a far higher error
 folder = Path(sys.argv[1])
 given = np.load(folder / "in.npz")
 turn, first = 2 * np.pi * given["slots"] / 48, int(given["test"].argmax())
@@ -22,7 +23,9 @@ clock = {
 }
 series = pd.concat(
     [
-        pd.DataFrame({"unique_id": k, "y": given["totals"][:, k], "smeared": given["smeared"][:, k], **clock})
+        pd.DataFrame(
+            {"unique_id": k, "y": given["totals"][:, k] / SCALE, "smeared": given["smeared"][:, k] / SCALE, **clock}
+        )
         for k in (0, 1)
     ],
     ignore_index=True,
@@ -31,6 +34,7 @@ settings = {
     "max_steps": 1000,
     "windows_batch_size": 128,
     "hidden_size": 64,
+    "scaler_type": "identity",
     "logger": False,
     "enable_progress_bar": False,
 }
@@ -46,6 +50,6 @@ windows = series.iloc[rows.ravel()].assign(
     unique_id=np.arange(len(rows)).repeat(30), ds=np.tile(np.arange(30), len(rows))
 )
 predicted = peer.predict(windows[windows["ds"] < 24], futr_df=windows[windows["ds"] >= 24].drop(columns="y"))
-forecast = predicted["TFT"].to_numpy().reshape(2, -1, 6).transpose(1, 2, 0).clip(0)
+forecast = predicted["TFT"].to_numpy().reshape(2, -1, 6).transpose(1, 2, 0).clip(0) * SCALE
 result = {"seconds": took, "first": first, "forecast": forecast.tolist(), "version": version("neuralforecast")}
 (folder / "out.json").write_text(json.dumps(result))
