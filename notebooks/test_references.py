@@ -2,6 +2,7 @@
 
 import json
 import os
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from airside.make.compare import differences
 from airside.run import read_report
 
 ROOT = Path(__file__).parents[1]
+PINNED_XGBOOST = f"py-xgboost={version('xgboost')}\n" in (ROOT / "environment.yml").read_text()
 
 
 @pytest.mark.parametrize("notebook", sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb")))
@@ -26,4 +28,7 @@ def test_fresh_and_committed_tables_match_the_references(notebook):
             read_report(file), read_report(root / "figures/demo" / file.name), receipt["tolerances"][file.name]
         )
     ]
+    if not PINNED_XGBOOST and notebook[:2] in ("13", "14"):
+        # Other releases subsample other rows, and with so few rebound months that swings a classifier's score.
+        moved = [line for line in moved if "XGBoost" not in line]
     assert not moved, "\n".join([*moved, "If the change is meant, run `make refresh`."])

@@ -90,9 +90,9 @@ class Run:
 
     def figure(self, fig: Figure, name: str, recipe: str, data: str | None = None) -> None:
         """Show a figure and keep it as `NN_name.png`, captioned with its recipe and data (the study's by default)."""
-        source = f"{data or self.study.data} data: {self.study.title}"
-        caption = f"{source[0].upper()}{source[1:]}; {RECIPES[recipe]}; {self.effort} effort."
-        png = to_png(fig, f"{caption}\n{self.study.credit}".strip())
+        study, made = self.study, f"{RECIPES[recipe]}; {self.effort} effort."
+        own = f"{study.data.capitalize()} data: {study.title}; {made}\n{study.credit}".strip()
+        png = to_png(fig, f"{data.capitalize()} data, not this study's; {made}" if data else own)
         file = self._staging / f"{self._prefix}_{name}.png"
         file.write_bytes(png)
         display({"image/png": png, "text/plain": file.name}, raw=True)

@@ -67,7 +67,8 @@ def _chunks(
     size = max(size // nodes, 1) * nodes if network.needs_whole_windows else size
     for start in range(0, len(node), size):
         part = slice(start, start + size)
-        yield part, *torch.unique(positions[window[part]] * nodes + node[part, None], return_inverse=True)
+        used, rows = torch.unique(positions[window[part]] * nodes + node[part, None], return_inverse=True)
+        yield part, used, rows
 
 
 def _precision(network: Network, device: torch.device, wanted: bool = True) -> torch.autocast:

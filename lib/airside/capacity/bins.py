@@ -67,14 +67,14 @@ def lagged(values: np.ndarray, lag: int = 1) -> np.ndarray:
 
 def week_slots(times: pd.DatetimeIndex) -> np.ndarray:
     """The local half hour of the week, 0 (Monday 00:00) to 335."""
-    return np.asarray(times.dayofweek * BINS_PER_DAY + times.hour * 2 + times.minute // BIN_MINUTES, dtype=np.int64)
+    return np.asarray(times.day_of_week * BINS_PER_DAY + times.hour * 2 + times.minute // BIN_MINUTES, dtype=np.int64)
 
 
 def clock_features(times: pd.DatetimeIndex) -> dict[str, np.ndarray]:
     """The local time of day on two circles, and whether it is the weekend."""
     turn = 2 * np.pi * np.asarray(times.hour * 60 + times.minute) / 1440
     circles = {f"{wave.__name__}_{k}": wave(k * turn) for k in (1, 2) for wave in (np.sin, np.cos)}
-    return {**circles, "saturday": np.asarray(times.dayofweek == 5), "sunday": np.asarray(times.dayofweek == 6)}
+    return {**circles, "saturday": np.asarray(times.day_of_week == 5), "sunday": np.asarray(times.day_of_week == 6)}
 
 
 def slot_means(values: np.ndarray, slots: np.ndarray, period: int = 7 * BINS_PER_DAY) -> np.ndarray:

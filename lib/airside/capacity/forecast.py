@@ -67,7 +67,7 @@ def forecast(
     _check_log(model, flights)
     times, wanted = _issue_times(flights, first, last)
     airport = build_airport(flights, weather, model.nodes, times)
-    gaps = timetable_gaps(airport, model.scheduled).any(axis=(1, 2))
+    gaps = np.asarray(timetable_gaps(airport, model.scheduled).any(axis=(1, 2)))
     _report_gaps(model, airport, wanted, gaps)
     counted = np.setdiff1d(calibration.live_issues(airport.totals), np.flatnonzero(gaps))
     issues = np.concatenate([counted[counted < wanted[0]][-calibration.DEPENDS_ON :], wanted])

@@ -20,7 +20,7 @@ def differences(old: pd.DataFrame, new: pd.DataFrame, tolerance: float | None = 
         return []
     if len(old) != len(new):
         return [f"{len(old)} rows -> {len(new)} rows"]
-    labels = old.select_dtypes(exclude="number").drop(columns="data", errors="ignore").iloc[:, :3]
+    labels = old.select_dtypes(exclude="number").drop(columns="data", errors="ignore")
     return [
         f"row {row + 1} ({', '.join(map(str, labels.iloc[row]))}) {name}: {old.at[row, name]} -> {new.at[row, name]}"
         for name in old

@@ -19,7 +19,7 @@ def headline_table(root: Path) -> str:
         if study.source and study.data == "real" and file.exists():
             link = f"[{study.name}](figures/{study.name}/findings.md)"
             rows += [
-                (r.part, link, r.measure, f"**{r.ours:.3g}**", f"{r.baseline}: {r.baseline_value:.3g}", r.interval)
+                (r.part, link, r.measure, f"**{r.ours:#.3g}**", f"{r.baseline}: {r.baseline_value:#.3g}", r.interval)
                 for r in read_report(file).itertuples()
             ]
     order = ["capacity", "taxi", "states"]

@@ -61,7 +61,7 @@ def _degrees(written: pd.Series) -> pd.Series:
     spelled = spelled.str.replace(r"(?i)^([\d.,]+)°?\s*[SW]$", r"-\1", regex=True)
     parts = spelled.str.extract(_SEXAGESIMAL)
     size = sum(parts[n + 1].str.replace(",", ".").astype(float).fillna(0) / 60**n for n in range(3))
-    signed = size * np.where(parts[0].fillna(parts[4]).str.upper().isin(["S", "W"]), -1, 1)
+    signed: pd.Series = size * np.where(parts[0].fillna(parts[4]).str.upper().isin(["S", "W"]), -1, 1)
     return spelled.mask(parts[1].notna(), signed.map("{:.8f}".format))
 
 
