@@ -1,0 +1,39 @@
+"""The flight commands on a large hub's year, with the memory that the operating system sees."""
+
+import runpy
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from subprocess import DEVNULL
+
+import psutil
+
+from airside.benchmark import Timing
+from airside.sources.simulator import TIMEZONE
+
+
+def watched(work, *arguments):
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([Path(sys.executable).with_name("airside"), *work.split(), *arguments], stdout=DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):  # a worker may end while it is being read
+            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+        time.sleep(0.1)
+    assert process.returncode == 0
+    note = f"645,630 simulated movements, 240 stands; peak resident memory {peak / 1e9:.1f} GB, workers included"
+    return Timing(f"`airside {work}`, a hub's year", None, time.perf_counter() - start, note=note)
+
+
+def hub():
+    with tempfile.TemporaryDirectory() as folder:
+        flights = runpy.run_path(str(Path(__file__).with_name("tables.py")))["_flights"](folder, 10)
+        return [
+            watched(f"{part} {verb}", "--flights", flights, "--model", Path(folder, part), *options)
+            for part in ("capacity", "taxi")
+            for verb, options in (("fit", ["--timezone", TIMEZONE]), ("predict", ["--from", "2024-01-01"]))
+        ]
+
+
+BENCHMARKS = {"hub": hub}
