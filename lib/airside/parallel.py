@@ -29,7 +29,8 @@ def run_jobs(
     calls = {index: partial(function, **job) for index, job in enumerate(jobs) if index not in results}
     if calls:
         with _backend(len(jobs), threads):
-            pool = joblib.Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)
+            # Local workers share one copy-on-write mapping of each large array.
+            pool = joblib.Parallel(return_as="generator_unordered", batch_size=1, max_nbytes="30M", mmap_mode="c")
             finished = pool(joblib.delayed(_numbered)(index, call) for index, call in calls.items())
             for index, result in tqdm(finished, label, len(jobs), initial=len(results), delay=2, mininterval=2):
                 results[index] = result

@@ -31,8 +31,8 @@ def read_report(file: Path) -> pd.DataFrame:
 
 
 def report_html(file: Path) -> str:
-    """How a notebook shows a reported table: provenance columns that hold one value move to the caption."""
-    frame = read_report(file)
+    """How a notebook shows a reported table: its data and recipe come first, or in the caption if they never vary."""
+    frame = read_report(file).set_index(["data", "recipe"]).reset_index()
     constant = [name for name in ("data", "recipe") if frame[name].nunique() == 1]
     caption = ", ".join([file.name, *(f"{name}: {frame[name].iloc[0]}" for name in constant)])
     return to_html(frame.drop(columns=constant), caption)

@@ -116,7 +116,10 @@ def fit_forecaster(
         targets = selection_targets(airport, expected)
         importance = apart(shap_importance, scaled[periods.train], targets[periods.train])
         model = replace(model, variables=top_variables(importance, settings.top_features))
-    return _with_networks(model, model.panel(airport, expected), periods, settings.seeds(effort))
+    del awaited  # each of these two takes hundreds of megabytes at a hub
+    panel = model.panel(airport, expected)
+    del expected
+    return _with_networks(model, panel, periods, settings.seeds(effort))
 
 
 def _history(

@@ -3,6 +3,7 @@
 It trains with torch in worker processes and predicts with NumPy, which keeps torch and LightGBM apart.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,6 +41,18 @@ def _squashed(values: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(np.arcsinh(values.to_numpy(float) / 8), columns=values.columns)
 
 
+def _fit_coding(features: pd.DataFrame, columns: list[str]) -> Coding:
+    means, spreads = {}, {}
+    for name in (name for name in columns if not name.endswith(".name")):  # one at a time, to spare memory
+        values = _squashed(features[[name]])[name]
+        means[name], spreads[name] = float(values.mean()), float(np.maximum(values.std(), 0.01))
+    return Coding(means, spreads, (_codes(features).max() + 1).to_dict())
+
+
+def _batches(features: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    return (features.iloc[first : first + 8192] for first in range(0, len(features), 8192))
+
+
 def _codes(features: pd.DataFrame) -> pd.DataFrame:
     codes = (features.filter(like=".name") + 1).fillna(0).astype(int)
     pair = codes["stand_group.name"] * 16 + codes["runway.name"].clip(upper=15)
@@ -75,19 +88,18 @@ class Network:
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
         """A column of log ratios for each of `OUTPUTS`."""
-        batches = (features.iloc[first : first + 8192] for first in range(0, len(features), 8192))
         return pd.DataFrame(
-            np.vstack([self.outputs(self.first_layer(batch)) for batch in batches]), features.index, list(OUTPUTS)
+            np.vstack([self.outputs(self.first_layer(batch)) for batch in _batches(features)]),
+            features.index,
+            list(OUTPUTS),
         )
 
 
 def fit_network(features: pd.DataFrame, columns: list[str], ratios: np.ndarray, size: float = 1) -> Network:
     """Learn the log `ratios` from the named `columns` and the categories. `size` scales the width and the steps."""
-    values = _squashed(features[[name for name in columns if not name.endswith(".name")]])
-    coding = Coding(
-        values.mean().to_dict(), values.std().clip(lower=0.01).to_dict(), (_codes(features).max() + 1).to_dict()
-    )
-    shared = {"numbers": coding.numbers(features).astype("float32"), "names": coding.names(features)}
+    coding = _fit_coding(features, columns)
+    numbers = np.vstack([coding.numbers(batch).astype("float32") for batch in _batches(features)])
+    shared = {"numbers": numbers, "names": coding.names(features)}
     shared |= {"ratios": ratios.astype("float32")}
     steps = np.clip(EPOCHS * len(ratios) / BATCH, *STEPS)
     shape = {"rows": sum(coding.counts.values()), "width": max(round(size * WIDTH), 8), "steps": round(size * steps)}
