@@ -161,3 +161,20 @@ def test_a_missing_file_and_a_folder(tmp_path):
     for path in (tmp_path / "none.csv", tmp_path):
         with pytest.raises(InputError, match="cannot be read"):
             read_table("stands", path)
+
+
+@pytest.mark.parametrize(
+    ("kind", "header", "units", "rows"),
+    [
+        ("stands", "stand,x,y", ",m,[m]", "M,0,10\nA2,40,10"),
+        ("weather", "time,Visibility (m),wind_speed_kt", "-,m,KT", "2024-03-01T00:00Z,9000,5"),
+        ("monthly", "airport,month,passengers", ",,-", "AAA,2020-01,7"),
+    ],
+)
+def test_a_row_of_the_columns_own_units_changes_nothing(read, kind, header, units, rows):
+    assert read(kind, f"{header}\n{units}\n{rows}\n").equals(read(kind, f"{header}\n{rows}\n"))
+
+
+def test_a_row_of_other_units_is_refused(read):
+    with pytest.raises(InputError, match="row 2, column visibility_m: 'km'"):
+        read("weather", "time,visibility_m\n,km\n2024-03-01T00:00Z,9\n")

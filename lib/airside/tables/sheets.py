@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import dataclass
 from itertools import islice
 
@@ -17,6 +18,7 @@ from airside.tables.schema import REQUIRED, drop, report
 SEPARATORS = ",;\t|"
 TITLE_ROWS = 100
 _TOTAL = r"(?i)(grand )?(totals?|sum)\b.*"
+_UNITS = {"x": ["m"], "y": ["m"], "latitude": ["deg", "degrees"], "longitude": ["deg", "degrees"]}
 
 
 @dataclass
@@ -127,7 +129,7 @@ def _refuse_extra(numbers: list[int] | pd.Index, separator: str) -> None:
 
 
 def _data_rows(cells: pd.DataFrame, headers: list[str], kind: str) -> pd.DataFrame:
-    """Without blank rows, comments, repeats of the header, and totals or notes under the table."""
+    """Without blank rows, comments, units, repeats of the header, and totals or notes under the table."""
     filled, first = (cells != "").sum(axis=1), cells[0]
     total = first.str.fullmatch(_TOTAL)
     alone = (filled == 1) & (first != "")
@@ -135,4 +137,12 @@ def _data_rows(cells: pd.DataFrame, headers: list[str], kind: str) -> pd.DataFra
     below = ((filled == 0) | note | total)[::-1].cummin()[::-1]
     again = pd.DataFrame({n: cells[n] == headers[n].strip() for n in cells.columns[-2:]}).all(axis=1)
     unwanted = below | again | (alone & first.str.startswith("#"))
-    return drop(kind, cells[filled > 0], unwanted[filled > 0], "notes, totals and repeated headers")
+    for number, row in cells.head(1).iterrows():
+        unwanted[number] |= all(_is_own_unit(row[n], headers[n]) for n in cells.columns)
+    return drop(kind, cells[filled > 0], unwanted[filled > 0], "notes, units, totals and repeated headers")
+
+
+def _is_own_unit(cell: str, header: str) -> bool:
+    """Whether a cell has no word, or only the unit that its column is read in. Another unit is an error later."""
+    named = re.findall(r"[^\W_]+", header)[1:][-1:]
+    return key(cell) in ("", *map(key, named), *_UNITS.get(key(header), ()))
