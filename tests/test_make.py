@@ -119,7 +119,10 @@ def test_only_refresh_moves_references_and_review_shows_what_moved(root):
     assert ",7.0," in (root / "tests/references/11_first/11_total.csv").read_text()
     make(root, "refresh")
     assert ",9.0," in (root / "tests/references/11_first/11_total.csv").read_text()
+    second = root / "notebooks/12_second.ipynb"
+    second.write_text(second.read_text().replace("; run.files()", "\\nrun.files()"))
     review = make(root, "review").stdout
+    assert "\n+run.files()" in review
     assert "total: 7.0 -> 9.0" in review
     assert "12_second.ipynb" in review
     assert "metadata" not in review

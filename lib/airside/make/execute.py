@@ -28,6 +28,7 @@ def execute(study: str, effort: str, notebook: Path, target: Path) -> None:
             stderr_file=sys.stderr,
             request_save_on_cell_execute=False,
             config=Config(KernelManager={"transport": "ipc", "ip": f"{private}/kernel"}),
+            extra_arguments=["--log-level=CRITICAL"],  # the kernel would log its own shutdown as an error
         )
     target.with_suffix(".d").write_text(rules(study, notebook, str(target)), encoding="utf-8")
     unfinished.replace(target).touch()

@@ -1,6 +1,7 @@
 """Show how the working tree's notebooks and reported metrics differ from a git revision."""
 
 import io
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -37,7 +38,11 @@ def main(base: str) -> None:
     """Print nbdime's diff of sources and outputs, then the metrics that moved."""
     metrics = moved_metrics(base)
     colour = [] if sys.stdout.isatty() else ["--no-color"]
-    subprocess.run([sys.executable, "-m", "nbdime", "diff", "-so", *colour, base, "notebooks"], check=True)
+    # Git calls nbdime, not the reverse: nbdime reads revisions through GitPython, which refuses older gits.
+    nbdime = shlex.join([sys.executable, "-m", "nbdime.vcs.git.diffdriver", "diff", "-so", *colour])
+    driver = f"GIT_CONFIG_PARAMETERS= {nbdime}"  # or the git that nbdime runs on a cell's text would call it again
+    notebooks = ["diff", "--no-renames", base, "--", "notebooks/*.ipynb"]
+    subprocess.run(["git", "--no-pager", "-c", f"diff.external={driver}", *notebooks], check=True)
     print(f"Figures and metrics against {base}:", *(metrics or ["nothing moved"]), sep="\n")
 
 
