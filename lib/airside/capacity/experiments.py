@@ -25,6 +25,7 @@ from airside.tables import clean_table
 
 Trial = dict[str, Any]  # the arguments of `train_network`, without the seed
 MONTHS = (3, 6, 9, 12)
+COUPLINGS = (0.0, 1.0, 3.0)  # none, the demo's, and enough to jam a pier for hours
 
 
 def trial(case: Case, panel: Panel, training: Training, model: str = "ST-GTNet", **transfer: Any) -> Trial:
@@ -74,8 +75,7 @@ def ablation_trials(case: Case, panel: Panel, training: Training) -> dict[str, T
         )
         panels["no weather"] = case.panel("default", [])
     if len(edges):
-        panels["no edges"] = panel.with_edges(edges[:0])
-        panels["shuffled graph"] = panel.with_edges(graph.shuffled(edges, len(xy)))
+        panels |= _without_graph(panel)
         panels[f"k = {k // 2}"] = panel.with_edges(graph.stand_edges(xy, k // 2, reach))
         panels[f"k = {2 * k}, d = {2 * reach:g} m"] = panel.with_edges(graph.stand_edges(xy, 2 * k, 2 * reach))
         panels[f"d = {reach / 2:g} m"] = panel.with_edges(graph.stand_edges(xy, k, reach / 2))
@@ -85,22 +85,23 @@ def ablation_trials(case: Case, panel: Panel, training: Training) -> dict[str, T
     }
 
 
-def coupling_table(training: Training, seeds: Iterable[int], days: int) -> pd.DataFrame:
-    """On the simulator, ST-GTNet against itself without edges, with neighbours blocking each other and without."""
-    cases, trials = {}, {}
-    for coupling in (1.0, 0.0):
+def coupling_table(training: Training, seeds: range, days: int) -> pd.DataFrame:
+    """On the simulator, ST-GTNet against itself without the stand graph, as neighbours block each other more."""
+    tables = {}
+    for coupling in COUPLINGS:
         raw = simulate(days, coupling=coupling)
         flights, stands = (clean_table(kind, raw[kind], TIMEZONE) for kind in ("flights", "stands"))
-        case = cases[coupling] = open_case(flights, stands, None, Settings())
+        case = open_case(flights, stands, None, Settings())
         panel = case.panel("default", [])
-        trials[coupling, "graph"] = trial(case, panel, training)
-        trials[coupling, "no edges"] = trial(case, panel.with_edges(panel.graphs["distance"][:0]), training)
-    done = run_trials(trials, seeds, "coupling")
-    tables = {
-        c: paired_table(case, {name: done[c, name] for name in ("graph", "no edges")}, "graph")
-        for c, case in cases.items()
-    }
+        panels = {"graph": panel} | _without_graph(panel)
+        trials = {name: trial(case, changed, training) for name, changed in panels.items()}
+        tables[coupling] = paired_table(case, run_trials(trials, seeds, f"coupling {coupling:g}"), "graph")
     return pd.concat(tables, names=["coupling"])
+
+
+def _without_graph(panel: Panel) -> dict[str, Panel]:
+    edges, nodes = panel.graphs["distance"], panel.counts.shape[1]
+    return {"no edges": panel.with_edges(edges[:0]), "shuffled graph": panel.with_edges(graph.shuffled(edges, nodes))}
 
 
 def month_cases(case: Case) -> dict[str, Case]:
