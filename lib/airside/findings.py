@@ -37,11 +37,16 @@ def claim_table(claims: Sequence[Claim]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["claim", "paper (quoted)", "ours", "rule", "verdict"])
 
 
+def markdown_text(text: str) -> str:
+    """Escape anything that Markdown would act on."""
+    return re.sub(r"([\\|<$*`\[])", r"\\\1", text)
+
+
 def markdown_table(frame: pd.DataFrame, escape: bool = True) -> str:
-    """A GitHub table. With `escape`, anything in a cell that Markdown would act on stays text."""
+    """A GitHub table. With `escape`, its cells stay text."""
 
     def line(cells: Sequence[object]) -> str:
-        texts = (re.sub(r"([\\|<$*`\[])", r"\\\1", str(cell)) if escape else str(cell) for cell in cells)
+        texts = (markdown_text(str(cell)) if escape else str(cell) for cell in cells)
         return "| " + " | ".join(texts).replace("\n", " ") + " |\n"
 
     return "".join(map(line, [list(frame.columns), ["---"] * frame.shape[1], *frame.itertuples(index=False)]))

@@ -1,6 +1,7 @@
 """The one path for independent jobs: local cores by default, a Dask cluster when AIRSIDE_SCHEDULER is set."""
 
 import os
+import warnings
 from collections.abc import Callable, Sequence
 from functools import cache as once
 from functools import partial
@@ -72,4 +73,5 @@ def _backend(jobs: int, threads: bool) -> joblib.parallel_config:
 def _connect(address: str) -> Any:
     from distributed import Client
 
+    warnings.filterwarnings("ignore", "Sending large graph")  # meant: see `_numbered`
     return Client(address)

@@ -9,7 +9,7 @@ from importlib.metadata import version
 import pandas as pd
 
 from airside.dependencies import checksum, package_versions
-from airside.findings import VERDICTS, Headline, markdown_table
+from airside.findings import VERDICTS, Headline, markdown_table, markdown_text
 from airside.run import Run
 from airside.study import KINDS
 
@@ -28,10 +28,11 @@ def headline_frame(headlines: dict[str, Headline]) -> pd.DataFrame:
 def findings_page(run: Run, claims: dict[str, pd.DataFrame], headlines: pd.DataFrame) -> str:
     """`findings.md`: the headline results, then each paper's claims with their verdicts."""
     study = run.study
+    title, credit = markdown_text(study.title), markdown_text(study.credit)
     shown = headlines.round(3).rename(columns={"baseline_value": "its value", "interval": "paired difference"})
     sections = [
-        f"# Findings: {study.title}\n",
-        f"From **{study.data}** data, by `make all STUDY={study.name} EFFORT={run.effort}`. {study.credit}".strip(),
+        f"# Findings: {title}\n",
+        f"From **{study.data}** data, by `make all STUDY={study.name} EFFORT={run.effort}`. {credit}".strip(),
         "The papers used other airports, so a claim that does not hold here may still be true of theirs.\n",
         "## The default recipe against its baseline\n",
         markdown_table(shown),

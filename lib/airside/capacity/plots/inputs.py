@@ -33,7 +33,9 @@ def traffic(case: Case) -> Figure:
         )
         clock.plot(mean, color=colour(DIRECTIONS[k]), label=DIRECTIONS[k])
     clock.set(title="The average day", xlabel="local hour", ylabel="movements per half hour", xticks=range(0, 25, 6))
-    clock.legend()
+    clock.margins(y=0.18)
+    clock.set_ylim(bottom=0)
+    clock.legend(ncols=2, loc="upper left")
     fig.suptitle("The periods follow each other in time, and traffic follows the clock")
     return fig
 

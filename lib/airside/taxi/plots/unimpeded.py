@@ -74,7 +74,8 @@ def additional_time(report: pd.DataFrame) -> Figure:
         bars = ax.bar(shown.index, shown["mean"], color=colour("default"))
         ax.bar_label(bars, shown["flights"].astype(str), size=6)
         ax.set(xlabel=str(by), ylabel="additional minutes")
-        ax.tick_params(axis="x", labelsize=7)
+        crowded = len(shown) * max(map(len, shown.index)) > 120  # characters that fit side by side
+        ax.tick_params(axis="x", labelsize=7, labelrotation=90 if crowded else 0)
         ax.margins(x=0.01, y=0.12)
     fig.suptitle("Where departures lose time (the number of flights is above each bar)")
     return fig
