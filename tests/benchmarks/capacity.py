@@ -23,10 +23,10 @@ from airside.capacity.data import bins
 from airside.capacity.data.expected import fit_smear, on_the_clock, usual_week
 from airside.capacity.data.weather import fit_weather
 from airside.capacity.forecast.flight_training import fit_flight_model
-from airside.capacity.paper.batches import Resident, backpropagate, predict
+from airside.capacity.paper.batches import Resident, predict
 from airside.capacity.paper.networks import NETWORKS, PanelShape
 from airside.capacity.paper.quoted import SELECTED
-from airside.capacity.paper.training import build_network, draw_pairs, plan_of, train_network
+from airside.capacity.paper.training import build_network, plan_of, stepper, train_network
 from airside.capacity.settings import FLIGHT_MODEL, RECIPES, TABLE_2, Settings
 from airside.capacity.study.case import open_case
 from airside.capacity.study.experiments import train_and_test
@@ -72,12 +72,11 @@ def literal_gradient(network, data, issues):
 def updates(panel, issues, model="ST-GTNet", training=TABLE_2, literal=False):
     """A call that takes one training step on these windows."""
     network, data = build_network(model, PanelShape.of(panel), training), Resident(panel, DEVICE)
-    issues = torch.tensor(issues, device=DEVICE)
     if literal:
         network = LITERAL.plain_copy(network)
         step = partial(literal_gradient, network, data, issues)
     else:
-        step = lambda: backpropagate(network, data, issues, *draw_pairs(network, data, issues))  # noqa: E731
+        step = partial(stepper(network, data, torch.ones(len(panel.slots), device=DEVICE)), issues)
     plan = plan_of(training)
     return finished(partial(take_step, network, make_optimiser(network, plan), step, plan))
 

@@ -7,12 +7,13 @@ import pytest
 import torch
 
 from airside.capacity.paper import batches
-from airside.capacity.paper.batches import Resident, all_pairs, backpropagate, predict
+from airside.capacity.paper.batches import Resident, all_pairs, backpropagate, predict, predictor
 from airside.capacity.paper.networks import NETWORKS, VARIANTS, PanelShape, layers
-from airside.capacity.paper.training import build_network, draw_batches, draw_pairs, plan_of, train_network
+from airside.capacity.paper.training import build_network, draw_batches, draw_pairs, plan_of, stepper, train_network
 from airside.capacity.settings import RECIPES, SECTION_3_1, TABLE_2
 from airside.capacity.study.experiments import run_baselines
 from airside.core import device as devices
+from airside.core import replay
 from airside.core.device import best_device
 from airside.core.training import optimise
 
@@ -175,6 +176,23 @@ def test_every_network_reads_exactly_its_window_and_uses_all_its_weights(name, c
     assert all(parameter.grad.any() for parameter in network.parameters())
     for inputs, loss in ((panel, "poisson"), (case.panel("published", ["visibility_m"]), "mae")):
         assert np.isfinite(train_network(name, inputs, case.periods, TINY.but(loss=loss), 0).curve["validation"]).all()
+
+
+@pytest.mark.parametrize("name", NETWORKS | VARIANTS)
+def test_repeated_steps_and_forecasts_equal_single_ones(name, panel, monkeypatch):
+    """On a GPU the later calls are replays, which must follow the batch, its size and the weights."""
+    monkeypatch.setenv("AIRSIDE_BF16", "0")
+    torch.manual_seed(0)
+    network = build_network(name, PanelShape.of(panel), TABLE_2.but(width=16, dropout=0))
+    data = Resident(panel, best_device())
+    step, forecasts = stepper(network, data, torch.ones(len(panel.slots), device=data.device)), predictor(network, data)
+    for call in range(2 * (replay.PLAIN_CALLS + 2)):
+        issues = ISSUES[call % 2 :] + 7 * call
+        expected = gradient(network.train(), data, torch.tensor(issues, device=data.device))
+        step(issues)
+        assert (torch.cat([p.grad.flatten() for p in network.parameters()]) - expected).norm() < 1e-3 * expected.norm()
+        torch.optim.SGD(network.parameters(), 0.1).step()
+        np.testing.assert_allclose(forecasts(issues), predict(network, data, issues), atol=1e-4)
 
 
 def test_training_is_seeded_and_frozen_weights_stay(case, panel, monkeypatch):

@@ -9,20 +9,22 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves, tree_map
+from torch_geometric.nn import GCNConv
 
 from airside import CapacityModel
 from airside.capacity.data.bins import HORIZONS
 from airside.capacity.paper.batches import Resident, predict
 from airside.capacity.paper.networks import NETWORKS, VARIANTS, PanelShape, layers
-from airside.capacity.paper.training import build_network, train_network
+from airside.capacity.paper.training import build_network, stepper, train_network
 from airside.capacity.settings import FLIGHT_MODEL, RECIPES
 from airside.capacity.study.explain import attribute
-from airside.core import device
+from airside.core import device, replay
 
 GPU = torch.device("cuda", 0)
 TINY = RECIPES["default"]["quick"].but(epochs=1, steps=2, nodes=3, dropout=0.1, validation_windows=4)
 pytestmark = pytest.mark.filterwarnings("ignore:PyTorch was compiled without cuDNN")
 MAY_MIX = {"copy_", "__set__", "_has_compatible_shallow_copy_type"}
+WAITING = {"item", "tolist", "cpu", "__bool__", "__int__", "__float__", "unique", "nonzero", "a mask"}
 
 
 class WrongDevice(Exception):
@@ -59,6 +61,8 @@ class PretendGPU(TorchFunctionMode):
             return {"device": GPU, "is_cuda": True, "is_cpu": False}[function.__self__.__name__]
         if marked:
             self.operations.add(name)
+            if name == "__getitem__" and any(index.dtype == torch.bool for index in inputs[1:]):
+                self.operations.add("a mask")
             self.check(name, args, inputs)
         named = [value for value in tree_leaves((args, kwargs)) if isinstance(value, torch.device)]
         to_gpu = named[0].type == "cuda" if named else marked and name != "cpu"
@@ -86,6 +90,7 @@ def gpu(monkeypatch):
     monkeypatch.setattr(torch.cuda, "get_device_name", lambda index=None: "a pretend GPU")
     monkeypatch.setattr(torch.backends.cudnn, "is_acceptable", lambda tensor: False)  # a CUDA build would call cuDNN
     monkeypatch.setenv("AIRSIDE_BF16", "0")
+    monkeypatch.setattr(replay, "PLAIN_CALLS", np.inf)
     with PretendGPU() as mode:
         yield mode
 
@@ -124,6 +129,22 @@ def test_every_network_trains_and_forecasts(gpu, name, dense_up_to, case, panel,
     network = build_network(name, PanelShape.of(panel), TINY, weights)
     assert np.isfinite(predict(network, Resident(panel, GPU), np.array([100, 101]))).all()
     assert {"backward", "_fused_adamw_", "cpu"} <= gpu.operations
+
+
+@pytest.mark.parametrize("name", NETWORKS | VARIANTS)
+def test_no_step_waits_for_the_gpu_so_each_can_be_replayed(gpu, name, panel):
+    network, data = build_network(name, PanelShape.of(panel), TINY), Resident(panel, GPU)
+    step = stepper(network, data, torch.ones(len(panel.slots), device=GPU))
+    gpu.operations.clear()
+    step(np.array([100, 101]))
+    assert network.replayable
+    assert "backward" in gpu.operations
+    assert not gpu.operations & WAITING
+
+
+def test_a_stock_graph_convolution_does_wait(gpu):
+    GCNConv(1, 1).to(GPU)(torch.ones(2, 1, device=GPU), torch.tensor([[0], [1]], device=GPU))
+    assert gpu.operations & WAITING
 
 
 def test_attributions_add_up(gpu, panel):

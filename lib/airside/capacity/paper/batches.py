@@ -2,9 +2,11 @@
 
 Each slice is encoded once, however many windows hold it. The (window, node) pairs then go through the second stage in
 chunks that fit the processor's cache, each backpropagated at once. Outputs and gradients are the literal algorithm's.
+A GPU would wait longer for the distinct slices than it takes to encode them all, so there each window has its own.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -14,10 +16,25 @@ from airside.capacity.data.bins import HORIZONS, LOOK_BACK
 from airside.capacity.data.panel import Panel
 from airside.capacity.paper.networks.base import OUTPUTS, Network, Slices
 from airside.core.precision import allows_bfloat16, mixed_precision, recurrent_precision
+from airside.core.replay import Replayed
 
 CHUNK = {"cpu": 24_576, "cuda": 2_097_152}  # pairs times width
 WINDOWS_AT_ONCE = 96
 NARROWEST_IN_BF16 = 64  # narrower products gain nothing from it
+
+Result = TypeVar("Result")
+
+
+def _distinct(values: Tensor) -> tuple[Tensor, Tensor]:
+    """The values in one row, and each one's position in it. Only a CPU leaves out the repeats."""
+    if values.is_cuda:
+        return values.flatten(), torch.arange(values.numel(), device=values.device).view(values.shape)
+    return torch.unique(values, return_inverse=True)
+
+
+def repeated(network: Network, function: Callable[[Tensor], Result]) -> Callable[[Tensor], Result]:
+    """A function of issue times that runs the network, in the fastest form for calling it again and again."""
+    return Replayed(function) if network.replayable else function
 
 
 class Resident:
@@ -35,9 +52,9 @@ class Resident:
         return Slices.from_counts(self.own[moments], self.shared[moments], self.slots[moments])
 
     def windows(self, issues: Tensor) -> tuple[Slices, Tensor]:
-        """The distinct slices of the windows that end at `issues`, and each window's positions among them."""
+        """The slices of the windows that end at `issues`, and each window's positions among them."""
         wanted = issues[:, None] + torch.arange(1 - LOOK_BACK, 1, device=self.device)
-        moments, positions = torch.unique(wanted, return_inverse=True)
+        moments, positions = _distinct(wanted)
         return self.slices(moments), positions
 
     def expected(self, issues: Tensor, nodes: Tensor) -> Tensor:
@@ -67,7 +84,7 @@ def _chunks(
     size = max(size // nodes, 1) * nodes if network.needs_whole_windows else size
     for start in range(0, len(node), size):
         part = slice(start, start + size)
-        used, rows = torch.unique(positions[window[part]] * nodes + node[part, None], return_inverse=True)
+        used, rows = _distinct(positions[window[part]] * nodes + node[part, None])
         yield part, used, rows
 
 
@@ -126,16 +143,28 @@ def forecast_windows(network: Network, slices: Slices, positions: Tensor, expect
     return forecast
 
 
-def predict(network: Network, data: Resident, issues: np.ndarray, exact: bool = False) -> np.ndarray:
-    """Forecasts as (issue, node, horizon, direction), never negative. `exact` keeps every product in float32.
+def predictor(network: Network, data: Resident, exact: bool = False) -> Callable[[np.ndarray], np.ndarray]:
+    """A function from issue times to forecasts, which are (issue, node, horizon, direction) and never negative.
 
-    A network whose target is the airport's rate gives one node.
+    `exact` keeps every product in float32. A network whose target is the airport's rate gives one node.
     """
-    network.eval()
     mixed = not exact and _is_mixed(network, data.device)
-    blocks = []
-    for block in torch.tensor(issues, device=data.device).split(WINDOWS_AT_ONCE):
+
+    def forecast_block(issues: Tensor) -> Tensor:
+        network.eval()
         with mixed_precision(data.device, mixed), recurrent_precision(mixed):
-            blocks.append(forecast_windows(network, *data.windows(block), data.own[block, :, :OUTPUTS]))
-    forecast = torch.cat(blocks).sum(dim=1, keepdim=True) if network.pools else torch.cat(blocks)
-    return forecast.clamp(min=0).unflatten(2, (HORIZONS, 2)).cpu().numpy()
+            forecast = forecast_windows(network, *data.windows(issues), data.own[issues, :, :OUTPUTS])
+        return (forecast.sum(dim=1, keepdim=True) if network.pools else forecast).clamp(min=0)
+
+    forecast = repeated(network, forecast_block)
+
+    def forecasts(issues: np.ndarray) -> np.ndarray:
+        blocks = [forecast(block).cpu() for block in torch.tensor(issues, device=data.device).split(WINDOWS_AT_ONCE)]
+        return torch.cat(blocks).unflatten(2, (HORIZONS, 2)).numpy()
+
+    return forecasts
+
+
+def predict(network: Network, data: Resident, issues: np.ndarray, exact: bool = False) -> np.ndarray:
+    """The forecasts of `predictor`, for one set of issue times."""
+    return predictor(network, data, exact)(issues)

@@ -1,7 +1,7 @@
 """Algorithm 2 for one network and one seed."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from functools import partial
 
@@ -13,7 +13,7 @@ from torch import Tensor
 from airside.capacity.data.airport import Periods
 from airside.capacity.data.bins import ahead
 from airside.capacity.data.panel import Panel
-from airside.capacity.paper.batches import Resident, all_pairs, backpropagate, predict
+from airside.capacity.paper.batches import Resident, all_pairs, backpropagate, predictor, repeated
 from airside.capacity.paper.networks import NETWORKS, VARIANTS, Network, PanelShape
 from airside.capacity.paper.networks.base import OUTPUTS
 from airside.capacity.settings import Training
@@ -68,11 +68,38 @@ def draw_pairs(network: Network, data: Resident, issues: Tensor) -> tuple[Tensor
     return pair // data.nodes, pair % data.nodes, odds.mean() / odds[pair]
 
 
-def validation_score(network: Network, data: Resident, counts: np.ndarray, issues: np.ndarray) -> float:
+def stepper(network: Network, data: Resident, importance: Tensor) -> Callable[[np.ndarray], Tensor]:
+    """A function that sets the gradient to that of a batch of issue times, and returns the batch's loss.
+
+    Each window is weighted by its issue time's entry in `importance`.
+    """
+    parameters = list(network.parameters())
+
+    def loss_and_gradients(batch: Tensor) -> tuple[Tensor, list[Tensor | None]]:
+        for parameter in parameters:
+            parameter.grad = None
+        window, node, weight = draw_pairs(network, data, batch)
+        loss = backpropagate(network, data, batch, window, node, weight * importance[batch[window]])
+        return loss, [parameter.grad for parameter in parameters]
+
+    differentiate = repeated(network, loss_and_gradients)
+
+    def step(batch: np.ndarray) -> Tensor:
+        loss, gradients = differentiate(torch.tensor(batch).to(data.device, non_blocking=True))
+        for parameter, gradient in zip(parameters, gradients, strict=True):  # a replay fills them, but sets none
+            parameter.grad = gradient
+        return loss.clone()
+
+    return step
+
+
+def validation_score(
+    network: Network, forecasts: Callable[[np.ndarray], np.ndarray], counts: np.ndarray, issues: np.ndarray
+) -> float:
     """The target's MAE for the MAE loss, as in line 22; otherwise RMSE of the airport's totals, which suits a mean."""
     if network.pools:
         counts = counts.sum(axis=1, keepdims=True)
-    errors = predict(network, data, issues) - ahead(counts, issues).swapaxes(1, 2)
+    errors = forecasts(issues) - ahead(counts, issues).swapaxes(1, 2)
     return float(
         np.abs(errors).mean() if network.settings.loss == "mae" else np.square(errors.sum(axis=1)).mean() ** 0.5
     )
@@ -103,16 +130,11 @@ def train_network(
         size, run_length = math.ceil(size * training.nodes / data.nodes), 1
     batches = draw_batches(issues, size, run_length, np.random.default_rng(seed))
     importance = torch.tensor(np.ones(len(panel.slots)) if bin_weights is None else bin_weights).float().to(data.device)
-
-    def step() -> Tensor:
-        batch = torch.tensor(next(batches), device=data.device)
-        window, node, weight = draw_pairs(network, data, batch)
-        return backpropagate(network, data, batch, window, node, weight * importance[batch[window]])
-
+    step = stepper(network, data, importance)
     steps = training.steps or math.ceil(len(issues) / size)
-    validate = partial(validation_score, network, data, panel.counts, held_out)
+    validate = partial(validation_score, network, predictor(network, data), panel.counts, held_out)
     label = model if isinstance(model, str) else model.__name__
-    curve = optimise(network, step, validate, plan_of(training), steps, label)
+    curve = optimise(network, lambda: step(next(batches)), validate, plan_of(training), steps, label)
     return Trained(weights_of(network), curve)
 
 

@@ -63,9 +63,13 @@ class Network(nn.Module):
 
     A network that mixes nodes in its second stage sets `needs_whole_windows`. It then gets all the nodes of one
     window after another. So does any network whose target is the airport's rate, since its nodes are added up.
+
+    A GPU trains a `replayable` network several times faster. No shape in it may depend on a tensor's values, as it does
+    under a mask or in a stock `GCNConv`, and it may not read a value with `item` or `if`.
     """
 
     needs_whole_windows = False
+    replayable = False
 
     def __init__(self, layout: PanelShape, training: Training) -> None:
         super().__init__()

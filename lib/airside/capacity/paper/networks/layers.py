@@ -18,7 +18,7 @@ from airside.capacity.paper.networks.base import Slices, gather
 from airside.core.device import best_device
 
 HEADS = 4
-DENSE_UP_TO = {"cpu": 64, "cuda": 2000}  # nodes; beyond this the product is sparse
+DENSE_UP_TO = {"cpu": 64, "cuda": np.inf}  # nodes; beyond this the product is sparse
 MASK_POOL = 1 << 22
 
 

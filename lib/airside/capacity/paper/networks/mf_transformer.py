@@ -11,6 +11,8 @@ from airside.capacity.settings import Training
 class MFTransformer(Network):
     """The two channels are the node's own traffic and the airport's state and weather. An empty one is left out."""
 
+    replayable = True
+
     def __init__(self, layout: PanelShape, training: Training) -> None:
         super().__init__(layout, training)
         self.sizes = [len(groups) for groups in (layout.own_groups, layout.shared_groups) if groups]

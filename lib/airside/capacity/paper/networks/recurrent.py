@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.nn import GATConv
+from torch_geometric.utils import add_self_loops
 
 from airside.capacity.paper.networks.base import PanelShape, Slices, gather
 from airside.capacity.paper.networks.layers import edge_index
@@ -41,8 +42,9 @@ class GATLSTM(LSTM):
 
     def __init__(self, layout: PanelShape, training: Training) -> None:
         super().__init__(layout, training)
-        self.attention = GATConv(training.width, training.width)
-        self.register_buffer("links", edge_index(layout.graphs["distance"], layout.nodes), persistent=False)
+        self.attention = GATConv(training.width, training.width, add_self_loops=False)  # it would, in every call
+        links, _ = add_self_loops(edge_index(layout.graphs["distance"], layout.nodes), num_nodes=layout.nodes)
+        self.register_buffer("links", links, persistent=False)
 
     def encode(self, slices: Slices) -> Tensor:
         x = super().encode(slices)

@@ -11,6 +11,8 @@ from airside.capacity.settings import Training
 class STGTNet(Network):
     """A GCN on each slice, then attention along time at each node, decoded from the last step."""
 
+    replayable = True
+
     def __init__(self, layout: PanelShape, training: Training) -> None:
         super().__init__(layout, training)
         width, gcn_width = training.width, training.gcn_width or training.width
@@ -28,6 +30,8 @@ class STGTNet(Network):
 class GCNOnly(Network):
     """Without the Transformer: a learned weighted mean of each channel over the window takes its place."""
 
+    replayable = True
+
     def __init__(self, layout: PanelShape, training: Training) -> None:
         super().__init__(layout, training)
         self.gcn = GCNStack(layout.graphs["distance"], layout.nodes, layout.features, training.width, training.dropout)
@@ -44,6 +48,8 @@ class GCNOnly(Network):
 
 class Embedded(Network):
     """A network whose first stage is a linear map and a layer norm, with no graph."""
+
+    replayable = True
 
     def __init__(self, layout: PanelShape, training: Training) -> None:
         super().__init__(layout, training)

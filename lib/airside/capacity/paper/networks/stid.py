@@ -11,6 +11,8 @@ from airside.capacity.settings import Training
 class STID(Network):
     """The identities are added to the window's embedding, where the original joins them to it."""
 
+    replayable = True
+
     def __init__(self, layout: PanelShape, training: Training) -> None:
         super().__init__(layout, training)
         width = training.width
