@@ -23,7 +23,7 @@ from airside.capacity.data import bins
 from airside.capacity.data.expected import fit_smear, on_the_clock, usual_week
 from airside.capacity.data.weather import fit_weather
 from airside.capacity.forecast.flight_training import fit_flight_model
-from airside.capacity.paper.batches import Resident, predict
+from airside.capacity.paper.batches import Resident, predict, predictor
 from airside.capacity.paper.networks import NETWORKS, PanelShape
 from airside.capacity.paper.quoted import SELECTED
 from airside.capacity.paper.training import build_network, plan_of, stepper, train_network
@@ -33,6 +33,7 @@ from airside.capacity.study.experiments import train_and_test
 from airside.capacity.study.scores import Outcome, paired_table
 from airside.compendium.study import load_study
 from airside.core.device import best_device
+from airside.core.replay import PLAIN_CALLS
 from airside.core.training import make_optimiser, take_step
 from airside.sources.simulator import TIMEZONE, simulate
 from airside.tables import clean_table
@@ -42,6 +43,7 @@ HERE = Path(__file__).parent
 LITERAL = runpy.run_path(str(HERE.parent / "notebook_cells.py"))["run_cells"]("04", "imports", "plain")
 STUDY = "sfo-2023" if os.environ.get("AIRSIDE_DATA") else "demo"
 DEVICE = best_device()
+WARM_UPS = 1 if DEVICE.type == "cpu" else PLAIN_CALLS + 1  # calls, the last of which a GPU records
 
 
 @cache
@@ -82,8 +84,8 @@ def updates(panel, issues, model="ST-GTNet", training=TABLE_2, literal=False):
 
 
 def alternating(calls, rounds):
-    """Each call's shortest time, the calls taking turns after one to warm up."""
-    return np.min([[seconds(call) for call in calls] for _ in range(rounds + 1)][1:], axis=0).tolist()
+    """Each call's shortest time, the calls taking turns after warming up."""
+    return np.min([[seconds(call) for call in calls] for _ in range(WARM_UPS + rounds)][WARM_UPS:], axis=0).tolist()
 
 
 def in_float32(call):
@@ -104,7 +106,7 @@ def step():
         in_float32(updates(panel, run)),
         updates(panel, scattered),
     ]
-    literal, tuned, plain, apart = alternating(calls, 4)
+    literal, tuned, plain, apart = alternating(calls, 4 if DEVICE.type == "cpu" else 30)
     work, baseline = "ST-GTNet training step", "Algorithm 2 from stock layers, float32"
     return [
         Timing(work, baseline, tuned, literal, "32 consecutive windows, 80 nodes, Table 2's width and dropout"),
@@ -213,10 +215,10 @@ def profile(size=None, warm_ups=3, forwards=10):
     panel, rows = paper_shaped("demo"), []
     data, steps = Resident(panel, DEVICE), math.ceil(0.6 * 17_491 / 32)
     for name in NETWORKS:
-        epoch = steps * seconds(updates(panel, np.arange(100, 132), name, size), 2)
-        forward = finished(partial(predict, build_network(name, PanelShape.of(panel), size), data, np.array([100])))
+        epoch = steps * seconds(updates(panel, np.arange(100, 132), name, size), WARM_UPS + 2)
+        forward = partial(predictor(build_network(name, PanelShape.of(panel), size), data), np.array([100]))
         latency = np.mean([seconds(forward) for _ in range(warm_ups + forwards)][warm_ups:])
-        note = f"width {size.width}, 80 nodes; a year's epoch at this rate takes {epoch:.0f} s"
+        note = f"width {size.width}, 80 nodes; a year's epoch at this rate takes {epoch:.1f} s"
         rows.append(Timing(f"{name}: one window's forecast", None, float(latency), note=note))
     return rows
 

@@ -22,6 +22,8 @@ from airside.core.device import describe_device, usable_gpus
 
 HERE, CPU = Path(__file__).parent, torch.device("cpu")
 REHEARSAL = "--rehearse" in sys.argv
+STEP_SPEED_UP = 10  # over the literal algorithm
+LONGEST_FORECAST = 0.49e-3  # seconds: half of the paper's
 
 
 def largest_gaps(name, panel, device):
@@ -65,9 +67,11 @@ def main():
         failed += ["tests"] * bool(subprocess.run(tests, env=os.environ | {"AIRSIDE_TEST_GPU": "1"}).returncode)
     step = bench["step"]()[0]
     print(f"A step takes {1000 * step.ours_seconds:.1f} ms; a literal one, {1000 * step.baseline_seconds:.1f} ms")
-    failed += ["step under 5x"] * (step.baseline_seconds < 5 * step.ours_seconds)
-    for row in bench["profile"](None, 1, 2) if REHEARSAL else bench["profile"](TABLE_2, warm_ups=50, forwards=1000):
+    failed += ["step"] * (step.baseline_seconds < STEP_SPEED_UP * step.ours_seconds)
+    rows = bench["profile"](None, 1, 2) if REHEARSAL else bench["profile"](TABLE_2, warm_ups=50, forwards=1000)
+    for row in rows:
         print(f"{row.work} takes {1000 * row.ours_seconds:.2f} ms; {row.note}")
+    failed += ["latency"] * (rows[0].ours_seconds > LONGEST_FORECAST)
     print("The paper gives 0.98 ms and 18.7 s for ST-GTNet on an A100. Next: make all STUDY=sfo-2023 EFFORT=paper")
     sys.exit(f"failed: {', '.join(failed)}" if failed else 0)
 

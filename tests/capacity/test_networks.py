@@ -1,4 +1,3 @@
-from contextlib import nullcontext
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -105,25 +104,12 @@ def test_mixed_precision_stays_close_and_can_be_switched_off(panel, monkeypatch)
 
 
 @pytest.mark.parametrize("name", ["LSTM", "GRU", "GAT-LSTM"])
-@pytest.mark.parametrize(("mixed", "precision"), [(True, "tf32"), (False, "ieee")])
-def test_recurrent_layers_avoid_cudnns_float16_and_obey_the_switch(name, mixed, precision, panel, monkeypatch):
-    """The settings that cuDNN would read are torch's own, and can be looked at without a GPU."""
-    monkeypatch.setattr(batches, "_is_mixed", lambda *_: mixed)
-    monkeypatch.setattr(batches, "mixed_precision", lambda *_: nullcontext())  # not every CPU has an LSTM in bfloat16
-    network, data = build_network(name, PanelShape.of(panel), TINY), Resident(panel, best_device())
-    forward, backward, before = set(), set(), torch.backends.cudnn.rnn.fp32_precision
-    network.layers.register_forward_pre_hook(
-        lambda *_: forward.add((torch.is_autocast_enabled("cuda"), torch.backends.cudnn.rnn.fp32_precision))
-    )
-    network.layers.weight_hh_l0.register_hook(lambda _: backward.add(torch.backends.cudnn.rnn.fp32_precision))
-    torch.set_autocast_enabled("cuda", True)
-    try:
-        gradient(network, data, torch.tensor(ISSUES, device=data.device))
-        predict(network, data, ISSUES)
-    finally:
-        torch.set_autocast_enabled("cuda", False)
-    assert (forward, backward) == ({(False, precision)}, {precision})
-    assert torch.backends.cudnn.rnn.fp32_precision == before
+def test_recurrent_layers_keep_out_of_cudnn_and_leave_it_on_for_others(name, panel):
+    network, seen = build_network(name, PanelShape.of(panel), TINY), set()
+    network.layers.register_forward_pre_hook(lambda *_: seen.add(torch.backends.cudnn.enabled))
+    predict(network, Resident(panel, best_device()), ISSUES)
+    assert seen == {False}
+    assert torch.backends.cudnn.enabled
 
 
 def test_table_2_gives_the_papers_parameter_count(panel):

@@ -42,7 +42,7 @@ class Replayed(Generic[Result]):
     def _record(self, place: Tensor) -> tuple[torch.cuda.CUDAGraph, Tensor, Result]:
         graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
         stream.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(stream):  # cuBLAS and cuDNN set themselves up for each stream, which is not recordable
+        with torch.cuda.stream(stream):  # cuBLAS sets itself up for each stream, which is not recordable
             self.function(place)
         shared_memory = next((other.pool() for other, _, _ in self.recordings.values()), None)
         with torch.cuda.graph(graph, shared_memory, stream):

@@ -15,7 +15,7 @@ from torch import Tensor
 from airside.capacity.data.bins import HORIZONS, LOOK_BACK
 from airside.capacity.data.panel import Panel
 from airside.capacity.paper.networks.base import OUTPUTS, Network, Slices
-from airside.core.precision import allows_bfloat16, mixed_precision, recurrent_precision
+from airside.core.precision import allows_bfloat16, mixed_precision
 from airside.core.replay import Replayed
 
 CHUNK = {"cpu": 24_576, "cuda": 2_097_152}  # pairs times width
@@ -115,15 +115,13 @@ def backpropagate(
     gradient, total = torch.zeros_like(encoded), torch.zeros((), device=data.device)
     for part, used, rows in _chunks(network, positions, window, node):
         tokens, pair = encoded.detach()[used].requires_grad_(), (issues[window[part]], node[part])
-        with recurrent_precision(mixed):
-            with mixed_precision(data.device, mixed):
-                forecast = network(tokens, rows, data.expected(*pair))
-            actual = data.targets(*pair)
-            if network.pools:
-                forecast, actual = _airport_totals(forecast, data.nodes), _airport_totals(actual, data.nodes)
-            losses = pair_losses(forecast, actual, network.settings.loss)
-            loss = (losses * weight[part]).sum() / len(node)
-            loss.backward()
+        with mixed_precision(data.device, mixed):
+            forecast = network(tokens, rows, data.expected(*pair))
+        actual = data.targets(*pair)
+        if network.pools:
+            forecast, actual = _airport_totals(forecast, data.nodes), _airport_totals(actual, data.nodes)
+        loss = (pair_losses(forecast, actual, network.settings.loss) * weight[part]).sum() / len(node)
+        loss.backward()
         assert tokens.grad is not None
         gradient.index_add_(0, used, tokens.grad)
         total += loss.detach()
@@ -152,7 +150,7 @@ def predictor(network: Network, data: Resident, exact: bool = False) -> Callable
 
     def forecast_block(issues: Tensor) -> Tensor:
         network.eval()
-        with mixed_precision(data.device, mixed), recurrent_precision(mixed):
+        with mixed_precision(data.device, mixed):
             forecast = forecast_windows(network, *data.windows(issues), data.own[issues, :, :OUTPUTS])
         return (forecast.sum(dim=1, keepdim=True) if network.pools else forecast).clamp(min=0)
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from airside.capacity.paper.networks.base import PanelShape, Slices
-from airside.capacity.paper.networks.layers import Adjacency, dropout
+from airside.capacity.paper.networks.layers import Adjacency, dropout, normalise
 from airside.capacity.paper.networks.stgtnet import TransformerOnly
 from airside.capacity.settings import Training
 
@@ -20,9 +20,10 @@ class MultiGraphLayer(nn.Module):
         self.rate = training.dropout
 
     def forward(self, x: Tensor) -> Tensor:
-        shares = self.mixer(x.mean(dim=1)).softmax(dim=1).T[:, :, None, None]  # (graph, slice, 1, 1)
+        shares = self.mixer(x.mean(dim=1)).softmax(dim=1).to(x.dtype).T[:, :, None, None]  # (graph, slice, 1, 1)
         parts = [share * graph(linear(x)) for share, graph, linear in zip(shares, self.graphs, self.maps, strict=True)]
-        return self.norm(x + dropout(torch.relu(sum(parts[1:], parts[0])), self.rate, self.training))
+        mixed = torch.relu(sum(parts[1:], parts[0]))
+        return normalise(self.norm, x + dropout(mixed, self.rate, self.training))
 
 
 class DMCSTN(TransformerOnly):

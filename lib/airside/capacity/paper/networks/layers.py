@@ -39,8 +39,16 @@ def _masks(rate: float, dtype: torch.dtype) -> Tensor:
 
 
 def softmax(scores: Tensor) -> Tensor:
-    """Over the last axis, in float32: the CPU's bfloat16 kernel is several times slower on rows as short as 24."""
-    return torch.softmax(scores, dim=-1, dtype=torch.float32).to(scores.dtype)
+    """Over the last axis. A CPU's bfloat16 kernel is several times slower than float32's on rows as short as 24."""
+    return torch.softmax(scores, dim=-1, dtype=scores.dtype if scores.is_cuda else torch.float32).to(scores.dtype)
+
+
+def normalise(norm: nn.LayerNorm, x: Tensor) -> Tensor:
+    """`norm(x)` in the precision of `x`. CUDA's autocast would widen it, and so every sum after it, to float32."""
+    if not x.is_cuda:
+        return norm(x)
+    with torch.autocast("cuda", enabled=False):
+        return functional.layer_norm(x, x.shape[-1:], norm.weight.to(x.dtype), norm.bias.to(x.dtype), norm.eps)
 
 
 def edge_index(edges: np.ndarray, nodes: int) -> Tensor:
@@ -89,7 +97,7 @@ class GCNLayer(nn.Module):
         else:
             message, residual = self.conv.lin(x), self.skip(x)
         mixed = torch.relu(adjacency(message) + self.conv.bias.to(message.dtype))
-        return self.norm(residual + dropout(mixed, self.rate, self.training))
+        return normalise(self.norm, residual + dropout(mixed, self.rate, self.training))
 
 
 class GCNStack(nn.Module):
@@ -125,11 +133,20 @@ class TemporalTransformer(nn.Module):
 
     def forward(self, tokens: Tensor, rows: Tensor) -> Tensor:
         x = gather(tokens, rows) + self.positions.to(tokens.dtype)
-        x = self._feed_forward(self.first, x.flatten(0, 1), self._attend_everywhere(tokens, rows)).view(x.shape)
+        q, k, v = self._project(x) if x.is_cuda else self._project_once(tokens, rows)  # (head, pair, step, size)
+        heads = (self._drop(softmax(q @ k.mT)) @ v).flatten(1, 2).transpose(0, 1).flatten(1)
+        x = self._feed_forward(self.first, x.flatten(0, 1), heads).view(x.shape)
         return self._feed_forward(self.second, x[:, -1], self._attend_from_last(x))
 
-    def _attend_everywhere(self, tokens: Tensor, rows: Tensor) -> Tensor:
-        """The first layer's heads. Q, K and V are linear, so each token and each position is projected only once."""
+    def _project(self, x: Tensor) -> list[Tensor]:
+        """The first layer's scaled Q, K and V. A GPU multiplies faster than it looks products up."""
+        attention, size = self.first.self_attn, x.shape[2] // HEADS
+        projected = functional.linear(x, attention.in_proj_weight, attention.in_proj_bias)
+        q, k, v = projected.unflatten(2, (3, HEADS, size)).permute(2, 3, 0, 1, 4).contiguous()
+        return [q * size**-0.5, k, v]
+
+    def _project_once(self, tokens: Tensor, rows: Tensor) -> list[Tensor]:
+        """The same for a CPU. They are linear, so each token and each position is projected only once."""
         attention, size = self.first.self_attn, tokens.shape[1] // HEADS
         projected: list[Tensor] = []
         for weight, bias in zip(attention.in_proj_weight.chunk(3), attention.in_proj_bias.chunk(3), strict=True):
@@ -139,9 +156,7 @@ class TemporalTransformer(nn.Module):
                 functional.linear(self.positions, weight * scale, bias * scale).view(-1, HEADS, size).transpose(0, 1)
             )
             projected.append(by_token.index_select(1, rows.flatten()).view(HEADS, *rows.shape, size) + by_step[:, None])
-        q, k, v = projected  # (head, pair, step, size)
-        weights = self._drop(softmax(q @ k.mT))
-        return (weights @ v).flatten(1, 2).transpose(0, 1).flatten(1)
+        return projected
 
     def _attend_from_last(self, x: Tensor) -> Tensor:
         """The second layer's heads for one query. K's weights fold into the query, and V's apply after the mean."""
@@ -154,8 +169,8 @@ class TemporalTransformer(nn.Module):
         return (heads + weights.sum(dim=2, keepdim=True) * v_bias.view(HEADS, size)).flatten(1)
 
     def _feed_forward(self, layer: nn.TransformerEncoderLayer, x: Tensor, heads: Tensor) -> Tensor:
-        x = layer.norm1(x + self._drop(layer.self_attn.out_proj(heads)))
-        return layer.norm2(x + self._drop(layer.linear2(self._drop(layer.linear1(x).relu_()))))
+        x = normalise(layer.norm1, x + self._drop(layer.self_attn.out_proj(heads)))
+        return normalise(layer.norm2, x + self._drop(layer.linear2(self._drop(layer.linear1(x).relu_()))))
 
     def _drop(self, x: Tensor) -> Tensor:
         return dropout(x, self.rate, self.training)

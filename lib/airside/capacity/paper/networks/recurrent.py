@@ -22,11 +22,10 @@ class LSTM(Embedded):
         self.layers = self.cell(training.width, training.width, 2, batch_first=True, dropout=training.dropout)
 
     def summarise(self, tokens: Tensor, rows: Tensor) -> Tensor:
-        # CUDA's autocast runs cuDNN's recurrent layers in float16, whatever type it was asked for. Most of their
-        # gradients are too small for float16, and would become zero.
-        sequences = gather(tokens.float() if tokens.is_cuda else tokens, rows)
-        with torch.autocast("cuda", enabled=False):
-            return self.layers(sequences)[0][:, -1]
+        # cuDNN's layers would run in float16, where most of the gradients become zero, and a CUDA graph cannot rely on
+        # where they keep their dropout's state. torch's own cells take bfloat16, and are faster once replayed.
+        with torch.backends.cudnn.flags(enabled=False):
+            return self.layers(gather(tokens, rows))[0][:, -1]
 
 
 class GRU(LSTM):

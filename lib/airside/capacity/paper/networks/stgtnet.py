@@ -4,7 +4,7 @@ from torch import Tensor, nn
 
 from airside.capacity.data.bins import LOOK_BACK
 from airside.capacity.paper.networks.base import Network, PanelShape, Slices, gather
-from airside.capacity.paper.networks.layers import GCNStack, TemporalTransformer
+from airside.capacity.paper.networks.layers import GCNStack, TemporalTransformer, normalise
 from airside.capacity.settings import Training
 
 
@@ -56,7 +56,7 @@ class Embedded(Network):
         self.embed, self.norm = nn.Linear(layout.features, training.width), nn.LayerNorm(training.width)
 
     def encode(self, slices: Slices) -> Tensor:
-        return self.norm(slices.times(self.embed.weight, self.embed.bias))
+        return normalise(self.norm, slices.times(self.embed.weight, self.embed.bias))
 
 
 class TransformerOnly(Embedded):
