@@ -56,7 +56,7 @@ test: $(ENV) ## ruff, mypy, pytest, then nbval over the notebooks with their tab
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
-	$(PY) -m pytest tests notebooks --nbval --nbval-current-env --maxfail 5
+	$(PY) -m pytest tests notebooks --nbval --nbval-current-env --maxfail 5 --numprocesses auto --maxprocesses 8
 
 env: $(ENV) ## build the environment in .venv
 
@@ -92,7 +92,7 @@ ifneq ($(CONDA),)
 	"$(CONDA)" env create --yes --prefix "$(CURDIR)/.venv" --file environment.yml
 	$(PY) -m pip install --quiet --no-deps --no-build-isolation --editable .
 else
-	test -x $(PY) || python3 -m venv .venv
+	test -x $(PY) || python3.14 -m venv .venv
 	$(PY) -m pip install --editable ".[test]"
 endif
 	touch $@

@@ -14,6 +14,7 @@ import airside
 from airside.capacity.data.airport import prepare_study
 from airside.capacity.data.bins import BIN
 from airside.capacity.data.expected import fit_smear
+from airside.capacity.forecast.calibration import BAD_WEATHER
 from airside.capacity.forecast.results import COLUMNS
 from airside.compendium.study import load_study
 from airside.core.as_of import known_before
@@ -67,7 +68,7 @@ def held_out(name, folder=None):
     results = [
         row("complete log, 0 to 3 hours", near),
         row("in peaks", near[of_timetable(near) >= np.quantile(of_timetable(near), PEAK)]),
-        row("in bad weather", near[category.isin(["MVFR", "IFR", "LIFR"]).to_numpy()]),
+        row("in bad weather", near[category.isin(BAD_WEATHER).to_numpy()]),
     ]
     for first, last in ((3, 6), (6, 12), (12, 24)):
         rows = day[day["horizon"].between(2 * first + 1, 2 * last)]

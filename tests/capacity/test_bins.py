@@ -80,13 +80,13 @@ def test_a_shuffled_graph_keeps_its_degrees_and_leaves_the_extra_node_alone(case
     assert graph.undirected(*moved.T).tolist() != edges.tolist()
 
 
-def test_sfo_has_the_documented_graph_and_windows(real_data):
+def test_sfo_has_the_documented_graph_and_windows(real_data, run_cells):
     from airside.compendium.study import load_study
 
     study = load_study("sfo-2023")
     tables = study.load_tables()
     airport, periods = prepare_study(tables["flights"], tables["stands"], tables["weather"], study.capacity)
-    described = graph.describe_graph(airport.nodes.xy, 4, 120)
+    described = run_cells("03", "imports", "equations").describe_graph(airport.nodes.xy, 4, 120)
     assert (described["edges"], described["components"], len(periods.issues("test")) * 12) == (260, 6, 35_964)
 
 

@@ -15,7 +15,6 @@ from airside.taxi.forecast.perceptron import fit_perceptron
 from airside.taxi.forecast.regressor import matrix, with_level
 from airside.taxi.forecast.storage import save_forecaster
 from airside.taxi.forecast.training import fit_forecaster
-from airside.taxi.study.scores import interval_table
 
 TICK = pd.Timedelta(seconds=1)
 
@@ -61,7 +60,12 @@ def test_fit_sees_nothing_from_until_on(simulated, cut):
     np.testing.assert_equal(one.regressor.network.weights, other.regressor.network.weights)
 
 
-def test_the_forecast_beats_the_pair_median_and_its_intervals_cover(flown, forecast, cut):
+@pytest.fixture(scope="module")
+def interval_table(run_cells):
+    return run_cells("10", "imports", "intervals").interval_table
+
+
+def test_the_forecast_beats_the_pair_median_and_its_intervals_cover(flown, forecast, cut, interval_table):
     test = flown[flown.block_time >= cut]
     medians = test.groupby(["stand_group", "runway"]).taxi_out.transform("median")
     table = interval_table(test, forecast)
@@ -71,7 +75,7 @@ def test_the_forecast_beats_the_pair_median_and_its_intervals_cover(flown, forec
     assert ((forecast.low >= 0) & (forecast.low <= forecast.taxi_out) & (forecast.taxi_out <= forecast.high)).all()
 
 
-def test_intervals_recover_after_a_drift(simulated, model, cut):
+def test_intervals_recover_after_a_drift(simulated, model, cut, interval_table):
     flights = simulated["flights"]
     extra = pd.to_timedelta(np.random.default_rng(0).integers(0, 20, len(flights)), unit="min")
     drifted = (flights.direction == "departure") & (flights.block_time >= cut)

@@ -1,7 +1,7 @@
 """The airport's own figures (`baseline`), read like any other table and scored like any other model."""
 
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from airside.tables.parsing.names import Vocabulary, key
 from airside.tables.parsing.sheets import Sheet
 from airside.tables.schema import CellError, refuse
 
-Baseline: TypeAlias = pd.DataFrame | str | Path
+type Baseline = pd.DataFrame | str | Path
 TAXI_COLUMNS = {
     "stand": "gate position parking_position stand_group ramp apron",
     "runway": "rwy",

@@ -181,6 +181,6 @@ def numbers(answer: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
     """Some of a model's columns as floats under new names: blank where a column is absent or a value not finite."""
     try:
         table = answer.reindex(columns=list(columns)).astype(float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"its columns {', '.join(columns)} must hold numbers") from None
     return table.where(np.isfinite(table)).rename(columns=columns)

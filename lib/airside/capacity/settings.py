@@ -31,7 +31,7 @@ class Training(BaseModel):
     whole_windows: bool = False  # spend the same number of (window, node) pairs on all nodes of fewer windows
     validation_windows: PositiveInt | None = None  # evenly spaced; None: all of them
 
-    def but(self, **changes: Any) -> "Training":
+    def but(self, **changes: Any) -> Training:
         """A copy with some settings changed."""
         return Training(**self.model_dump() | changes)
 

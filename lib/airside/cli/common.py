@@ -37,7 +37,7 @@ DateOrder = Annotated[Order | None, typer.Option("--date-order", help="How to re
 Column = Annotated[list[str] | None, typer.Option("--column", metavar="OURS=THEIRS", help="Map a column; repeatable.")]
 
 
-def reading(timezone: str | None, column: list[str] | None, airport: str | None, date_order: str | None) -> "Reading":
+def reading(timezone: str | None, column: list[str] | None, airport: str | None, date_order: str | None) -> Reading:
     """The reading options, as `airside.read` and the models take them."""
     pairs = [mapping.partition("=") for mapping in column or []]
     if not all(ours and theirs for ours, _, theirs in pairs):
@@ -55,7 +55,7 @@ def check_folder(model: Path, kind: str) -> None:
     check_target(model, kind)
 
 
-def write_csv(frame: "pd.DataFrame") -> None:
+def write_csv(frame: pd.DataFrame) -> None:
     """Write a result to standard output."""
     from airside.core.output import to_csv
 

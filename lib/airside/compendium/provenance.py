@@ -74,7 +74,7 @@ def read_records(figures: Path) -> dict[str, Record]:
             }
             for notebook, effort in efforts.items()
         }
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         raise InputError(f"{figures / FILE} is damaged. Restore it from git, or delete it to start afresh") from None
 
 

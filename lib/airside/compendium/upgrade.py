@@ -69,7 +69,7 @@ def _recorded(directory: Path) -> dict[str, str]:
     file = directory / RECORD if (directory / RECORD).is_file() else FIRST_RELEASE
     try:
         return dict(json.loads(file.read_bytes()))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(f"{file} is damaged. Delete it, and run `airside upgrade` again") from None
 
 

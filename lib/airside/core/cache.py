@@ -39,7 +39,7 @@ def fingerprint(value: Any, modules: Iterable[str] = ()) -> str | None:
     spy = _ModuleSpy()
     try:
         spy.dump(value)
-    except (pickle.PicklingError, AttributeError):  # a lambda or a local function
+    except pickle.PicklingError, AttributeError:  # a lambda or a local function
         return None
     names = spy.modules | set(modules)
     outside = (getattr(sys.modules.get(name), "__file__", None) for name in sorted(names))

@@ -1,7 +1,7 @@
 """Times as the methods use them: minutes on one axis, local days, and the moments that a user names."""
 
 from datetime import date, datetime
-from typing import Any, TypeAlias, overload
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from airside.core.errors import InputError
 
 EPOCH = pd.Timestamp(0, tz="UTC")
 MINUTE = pd.Timedelta(minutes=1)
-Moment: TypeAlias = str | date | np.datetime64  # a datetime and a pandas Timestamp are dates too
+type Moment = str | date | np.datetime64  # a datetime and a pandas Timestamp are dates too
 
 
 def minutes(times: pd.Series | pd.DatetimeIndex, blank: float = np.nan) -> np.ndarray:

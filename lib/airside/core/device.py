@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import torch
 
 
-def best_device() -> "torch.device":
+def best_device() -> torch.device:
     """The first usable GPU, or else the CPU. An empty CUDA_VISIBLE_DEVICES keeps a run on the CPU."""
     import torch
 

@@ -1,13 +1,9 @@
 """What the three public models share."""
 
-from typing import Generic, TypeVar
-
 from airside.core.errors import InputError
 
-Fitted = TypeVar("Fitted")
 
-
-class Model(Generic[Fitted]):
+class Model[Fitted]:
     """Settings and, once it has been fitted or loaded, a part's forecaster."""
 
     _forecaster: Fitted | None = None

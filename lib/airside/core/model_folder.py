@@ -36,7 +36,7 @@ def check_target(directory: Path | str, kind: str) -> None:
     if (directory / MANIFEST).exists():
         try:
             held = json.loads((directory / MANIFEST).read_bytes())["kind"]
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             if any(_OWN_FOLDER.fullmatch(path.name) for path in directory.iterdir()):
                 return  # a damaged model, which fitting again repairs
             raise InputError(f"{directory / MANIFEST} is not an airside model's; choose another folder") from None
@@ -122,5 +122,5 @@ def _manifest(directory: Path, writer: str) -> Iterator[dict[str, Any]]:
         yield manifest
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError, AttributeError, FileNotFoundError):
+    except ValueError, KeyError, TypeError, AttributeError, FileNotFoundError:
         raise InputError(f"the model in {directory} is damaged: {MANIFEST} is unreadable; fit it again") from None

@@ -5,17 +5,14 @@ Our networks are so small that launching a kernel takes longer than running it.
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor
 
 PLAIN_CALLS = 2  # for each shape; a recording costs about two more, which a one-off call would never repay
 
-Result = TypeVar("Result")
 
-
-class Replayed(Generic[Result]):
+class Replayed[Result]:
     """`function`, replayed once a GPU has called it a few times with an argument of the same shape.
 
     The function must launch the same kernels whatever the argument holds, and never wait for their results. What it

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Self, TypeAlias, Unpack
+from typing import Self, Unpack
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from airside.states.settings import REFERENCE_YEAR
 from airside.tables.inputs import Reading
 from airside.tables.reading import Source, read
 
-Month: TypeAlias = Moment | pd.Period
+type Month = Moment | pd.Period
 
 
 class StatesModel(Model[Forecaster]):

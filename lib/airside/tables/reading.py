@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -22,7 +22,7 @@ from airside.tables.parsing.sheets import Sheet, listed
 from airside.tables.schema import MONTHLY_NUMBERS, CellError, Conventions, NoTableError, log
 from airside.tables.spans import Span, roughly_within, within
 
-Source: TypeAlias = pd.DataFrame | str | Path | Sequence[str | Path]
+type Source = pd.DataFrame | str | Path | Sequence[str | Path]
 
 # In a folder, these must be tables, and these are read if they turn out to be.
 _TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet", ".pq", ".gz", ".zip"}

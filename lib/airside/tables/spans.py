@@ -1,14 +1,13 @@
 """Keeping a span of the flights or the weather, so that a live forecast need not clean a whole history."""
 
 from functools import reduce
-from typing import TypeAlias
 
 import pandas as pd
 
 from airside.tables.parsing import times
 
 # The first and the last moment, both included; None leaves that end open.
-Span: TypeAlias = tuple[pd.Timestamp | None, pd.Timestamp | None]
+type Span = tuple[pd.Timestamp | None, pd.Timestamp | None]
 
 # A row's place in time is the first of these that it has.
 _PLACED_BY = ["time", "scheduled_time", "runway_time", "block_time"]

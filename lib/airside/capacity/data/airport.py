@@ -41,11 +41,11 @@ class Airport:
         """The directions that have any movement: 0 for arrivals, 1 for departures."""
         return np.flatnonzero(self.totals.any(axis=0)).tolist()
 
-    def crop(self, start: int, stop: int | None = None) -> "Airport":
+    def crop(self, start: int, stop: int | None = None) -> Airport:
         """Only the bins from `start` to just before `stop`."""
         return self.at(slice(max(start, 0), stop))
 
-    def at(self, kept: slice | np.ndarray) -> "Airport":
+    def at(self, kept: slice | np.ndarray) -> Airport:
         """Only these bins. The log stays whole, since it is each flight number's memory."""
         arrays = {
             name: getattr(self, name)[kept] for name in ("times", "counts", "scheduled", "unscheduled", "recorded")

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from airside.tables import has
@@ -82,23 +80,3 @@ def correlation_edges(counts: np.ndarray, neighbours: int = 4) -> np.ndarray:
 def shuffled(edges: np.ndarray, nodes: int, seed: int = 0) -> np.ndarray:
     """The same graph on randomly renamed nodes: the degrees stay, the geography goes."""
     return np.random.default_rng(seed).permutation(nodes - 1)[edges]
-
-
-def adjacency(edges: np.ndarray, nodes: int) -> coo_array:
-    """The symmetric binary matrix of Eq 22."""
-    both = np.vstack([edges, edges[:, ::-1]])
-    return coo_array((np.ones(len(both)), tuple(both.T)), shape=(nodes, nodes))
-
-
-def describe_graph(xy: np.ndarray, neighbours: int, max_distance_m: float) -> dict[str, float]:
-    """Size and connectedness of the graph over the named nodes."""
-    stands = len(xy) - 1
-    matrix = adjacency(stand_edges(xy, neighbours, max_distance_m), stands)
-    return {
-        "neighbours": neighbours,
-        "max_distance_m": max_distance_m,
-        "edges": matrix.nnz // 2,
-        "mean_degree": matrix.nnz / max(stands, 1),
-        "components": connected_components(matrix)[0],
-        "isolated": int((matrix.sum(axis=1) == 0).sum()),
-    }

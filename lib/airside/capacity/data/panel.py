@@ -27,7 +27,7 @@ class Panel:
     counts: np.ndarray  # (bin, node, direction)
     graphs: dict[str, np.ndarray]  # edge lists by name; all networks but DMCSTN use only "distance"
 
-    def with_edges(self, edges: np.ndarray) -> "Panel":
+    def with_edges(self, edges: np.ndarray) -> Panel:
         """The same panel on another graph."""
         return replace(self, graphs=self.graphs | {"distance": edges})
 

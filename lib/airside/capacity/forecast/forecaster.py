@@ -87,7 +87,7 @@ class Forecaster:
         expected = self.expected(airport) if expected is None else expected
         return repaired_panel(airport, expected, weather, {"distance": self.edges})
 
-    def members(self, panel: Panel) -> list["Network"]:
+    def members(self, panel: Panel) -> list[Network]:
         """The trained networks, ready to forecast."""
         from airside.capacity.paper.networks import PanelShape
         from airside.capacity.paper.training import build_network

@@ -27,7 +27,7 @@ class Forecast:
         """The airport's point forecast, (issue, horizon, direction)."""
         return calibration.median(self.by_node.sum(axis=1))
 
-    def at(self, issued: pd.DatetimeIndex) -> "Forecast":
+    def at(self, issued: pd.DatetimeIndex) -> Forecast:
         """Only these issue times."""
         kept = self.issued.get_indexer(issued)
         return Forecast(issued, self.names, self.by_node[kept], self.low[kept], self.high[kept], self.as_of[kept])

@@ -6,7 +6,6 @@ A GPU would wait longer for the distinct slices than it takes to encode them all
 """
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -22,8 +21,6 @@ CHUNK = {"cpu": 24_576, "cuda": 2_097_152}  # pairs times width
 WINDOWS_AT_ONCE = 96
 NARROWEST_IN_BF16 = 64  # narrower products gain nothing from it
 
-Result = TypeVar("Result")
-
 
 def _distinct(values: Tensor) -> tuple[Tensor, Tensor]:
     """The values in one row, and each one's position in it. Only a CPU leaves out the repeats."""
@@ -32,7 +29,7 @@ def _distinct(values: Tensor) -> tuple[Tensor, Tensor]:
     return torch.unique(values, return_inverse=True)
 
 
-def repeated(network: Network, function: Callable[[Tensor], Result]) -> Callable[[Tensor], Result]:
+def repeated[Result](network: Network, function: Callable[[Tensor], Result]) -> Callable[[Tensor], Result]:
     """A function of issue times that runs the network, in the fastest form for calling it again and again."""
     return Replayed(function) if network.replayable else function
 

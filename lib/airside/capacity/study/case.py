@@ -80,7 +80,7 @@ class Case:
             return published_panel(self.airport, weather, self.graphs)
         return repaired_panel(self.airport, self.expected, weather, self.graphs)
 
-    def with_periods(self, periods: Periods) -> "Case":
+    def with_periods(self, periods: Periods) -> Case:
         """The same airport under another split, with everything fitted afresh."""
         return Case(self.airport, periods, self.settings)
 

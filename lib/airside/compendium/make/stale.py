@@ -42,7 +42,7 @@ def is_current(target: Path, effort: str, data: str) -> bool:
     try:
         record = json.loads(target.with_suffix(".json").read_bytes())
         now = contents(map(Path, record["contents"]))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
     # Another AIRSIDE_DATA matters only to a study that read from the earlier one.
     moved = record["data"] not in ("", data) and any(Path(path).is_relative_to(record["data"]) for path in now)

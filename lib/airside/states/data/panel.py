@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,6 @@ import pandas as pd
 from airside.core.errors import InputError
 
 FIELDS = ["passengers", "flights", "cargo", "seats", "cargo_capacity"]
-Rows = TypeVar("Rows", pd.DataFrame, pd.Series)
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def lag(array: np.ndarray, months: int) -> np.ndarray:
     return shifted
 
 
-def lag_rows(rows: Rows, months: int) -> Rows:
+def lag_rows[Rows: (pd.DataFrame, pd.Series)](rows: Rows, months: int) -> Rows:
     """The same for rows indexed by airport and month."""
     earlier = [rows.index.get_level_values("airport"), months_of(rows) - months]
     return rows.reindex(pd.MultiIndex.from_arrays(earlier)).set_axis(rows.index)

@@ -109,7 +109,7 @@ def _date(year: str, month: str | int, day: str | int) -> date | None:
     century = {2: 2000 if year < "69" else 1900, 4: 0}
     try:
         return date(century[len(year)] + int(year), int(month), int(day))
-    except (KeyError, ValueError, OverflowError):
+    except KeyError, ValueError, OverflowError:
         return None
 
 

@@ -14,7 +14,7 @@ The paper says which variables are real, integer or binary, but not its grades. 
 import re
 from bisect import bisect_right
 from math import nan
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -66,7 +66,7 @@ _GROUPS = {
     "unknown": r"\S+",
 }
 _GROUP = re.compile("|".join(rf"(?P<{name}>{form})(?= |$)" for name, form in _GROUPS.items()))
-Groups: TypeAlias = dict[str, list[re.Match[str]]]
+type Groups = dict[str, list[re.Match[str]]]
 
 
 def decode(reports: pd.Series) -> pd.DataFrame:

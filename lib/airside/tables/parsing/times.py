@@ -45,7 +45,7 @@ class Written:
         """True where only a time zone can tell the moment."""
         return self.wall.notna() & self.offset.isna()
 
-    def as_utc(self) -> "Written":
+    def as_utc(self) -> Written:
         """With UTC for the times that gave no offset."""
         return Written(self.wall, self.offset.fillna(pd.Timedelta(0)))
 
@@ -54,7 +54,7 @@ def zone(timezone: str | None) -> ZoneInfo:
     """The named zone, or UTC."""
     try:
         return ZoneInfo(timezone or "UTC")
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise InputError(f"unknown time zone {timezone!r}: give an IANA name such as Europe/Paris") from None
 
 

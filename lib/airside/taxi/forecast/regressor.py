@@ -47,7 +47,7 @@ class Sample:
     minutes: np.ndarray
     outcomes: np.ndarray
 
-    def __getitem__(self, rows: np.ndarray) -> "Sample":
+    def __getitem__(self, rows: np.ndarray) -> Sample:
         return Sample(self.features[rows], self.minutes[rows], self.outcomes[rows])
 
 

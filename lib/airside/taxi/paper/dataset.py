@@ -8,7 +8,7 @@ from airside.core.clock import local_days, minutes
 from airside.core.errors import InputError
 from airside.core.splits import split_days, whole_days
 from airside.taxi.data.peers import STALE, airborne_from
-from airside.taxi.data.surface import Surface, weather_at
+from airside.taxi.data.surface import Surface
 from airside.taxi.paper.flows import flow_indicators, overlaps
 from airside.taxi.settings import Settings
 
@@ -98,14 +98,6 @@ def timings(surface: Surface) -> list[str]:
     """The timings that the data allow."""
     planned = surface.departures[["planned_block_time", "planned_runway_time"]].notna().all(axis=1).any()
     return ["hindsight", "planned", "at pushback"] if planned else ["hindsight", "at pushback"]
-
-
-def with_weather(features: pd.DataFrame, surface: Surface) -> pd.DataFrame:
-    """The paper's future work: the features, and the last weather report known at off-block."""
-    weather = pd.DataFrame(
-        weather_at(surface.weather, surface.departures["start"].to_numpy()), surface.departures.index
-    )
-    return features.join(weather.dropna(axis=1, how="all"))
 
 
 def _home_carriers(departures: pd.DataFrame, settings: Settings) -> list[str]:

@@ -39,7 +39,8 @@ class Sweep:
 
     def levy(self, size: int | None = None) -> np.ndarray:
         """Heavy-tailed steps."""
-        return 0.05 * self.rng.normal(0, LEVY_SIGMA, size) / np.abs(self.rng.normal(size=size)) ** (2 / 3)
+        steps = 0.05 * self.rng.normal(0, LEVY_SIGMA, size) / np.abs(self.rng.normal(size=size)) ** (2 / 3)
+        return np.asarray(steps)
 
 
 def noa(fitness: Fitness, first: np.ndarray, population: int, budget: int, seed: int = 0) -> tuple[np.ndarray, float]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from airside.core.intervals import block_interval, coverage
+from airside.core.intervals import block_interval
 from airside.taxi.paper.metrics import six_scores
 
 
@@ -26,33 +26,3 @@ def score_table(flights: pd.DataFrame, predictions: pd.DataFrame, against: str |
         for name in predictions
     ]
     return pd.DataFrame(rows, predictions.columns).assign(flights=len(flights))
-
-
-def interval_table(flights: pd.DataFrame, forecast: pd.DataFrame) -> pd.DataFrame:
-    """Coverage, mean width and MAE of the default forecast: overall, by load, and by quarter of the test period.
-
-    Hours are split in thirds by their number of departures, and by their mean taxi-out time as it turned out.
-    """
-    table = flights[["taxi_out", "start"]].join(forecast.rename(columns={"taxi_out": "forecast"}), how="inner")
-    hourly = table.groupby(table["start"] // 60)["taxi_out"]
-    cuts = {
-        "all": (table["start"], ["flights"]),
-        "traffic": (hourly.transform("size"), ["light hours", "middling hours", "heavy hours"]),
-        "delay": (hourly.transform("mean"), ["quiet hours", "middling hours", "congested hours"]),
-        "test period": (table["start"], ["first quarter", "second quarter", "third quarter", "last quarter"]),
-    }
-    rows = {
-        (cut, label): _interval_scores(group)
-        for cut, (values, labels) in cuts.items()
-        for label, group in table.groupby(pd.qcut(values.rank(method="first"), len(labels), labels))
-    }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["by", "group"])
-
-
-def _interval_scores(group: pd.DataFrame) -> dict[str, float]:
-    return {
-        "coverage": coverage(group["taxi_out"], group["low"], group["high"]),
-        "width": (group["high"] - group["low"]).mean(),
-        "MAE": (group["taxi_out"] - group["forecast"]).abs().mean(),
-        "flights": len(group),
-    }

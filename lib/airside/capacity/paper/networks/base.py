@@ -25,7 +25,7 @@ class PanelShape:
     graphs: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, panel: Panel) -> "PanelShape":
+    def of(cls, panel: Panel) -> PanelShape:
         """The layout of a panel."""
         return cls(panel.counts.shape[1], panel.own_groups, panel.shared_groups, panel.graphs)
 
@@ -44,7 +44,7 @@ class Slices:
     slots: Tensor
 
     @classmethod
-    def from_counts(cls, own: Tensor, shared: Tensor, slots: Tensor) -> "Slices":
+    def from_counts(cls, own: Tensor, shared: Tensor, slots: Tensor) -> Slices:
         """Slices from a panel's rows: each node's counts are put on a log scale, which needs no fitting."""
         return cls(torch.log1p(own) * 3, shared, slots)
 
