@@ -43,6 +43,15 @@ ALL := $(call executed,00 $(NUMBERS) 15 16)
 CHOSEN := $(if $(N),$(call executed,$(N)),$(ALL))
 in_clone = $(if $(wildcard pyproject.toml),,$(error make $@ is for a clone of airside itself))
 
+# The whole demo runs two notebooks at once, each on half of the cores. Notebook 05 ends last, so it may use them all.
+ifeq ($(STUDY)$(N)$(filter-out all report refresh,$(MAKECMDGOALS)),demo)
+MAKEFLAGS += --jobs=2
+HALF := $(shell expr \( $$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1 \) / 2)
+export OMP_NUM_THREADS := $(HALF)
+$(filter-out $(call executed,05),$(ALL)): export LOKY_MAX_CPU_COUNT := $(HALF)
+$(call executed,05): export LOKY_MAX_CPU_COUNT := $(shell expr 2 \* $(HALF))
+endif
+
 .PHONY: all notebook test env lab report bench leaderboard review refresh clean help changed
 .DELETE_ON_ERROR:
 

@@ -1,3 +1,6 @@
+import math
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
@@ -52,6 +55,18 @@ def test_the_timetable_stands_in_for_a_plan_and_a_cancelled_flight_is_left_off(m
     due, overdue = (table[table.status == status] for status in ("due", "overdue"))
     assert due.block_time.equals(live.scheduled_time[due.index].clip(lower=AT + MINUTE).rename("block_time"))
     assert set(overdue.block_time) == {AT + MINUTE}
+
+
+def test_only_overdue_flights_get_the_wider_interval_that_was_learnt_for_them(model, simulated, live):
+    log = live.assign(planned_block_time=live.planned_block_time.where(live.block_time.notna()))
+    plain, doubting = (
+        board(replace(model, overdue_doubts=doubts), log, simulated["weather"], AT) for doubts in ([0, 0], [0, 0.2])
+    )
+    overdue = plain.status == "overdue"
+    assert overdue.any()
+    assert list(doubting.high[overdue] + 3) == pytest.approx(list((plain.high[overdue] + 3) * math.exp(0.2)))
+    pd.testing.assert_frame_equal(doubting[~overdue], plain[~overdue])
+    assert doubting.taxi_out.equals(plain.taxi_out)
 
 
 def test_a_crowd_of_planned_pushbacks_lengthens_the_taxi_behind_it(model, simulated, live, listed):

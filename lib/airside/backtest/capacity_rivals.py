@@ -133,7 +133,8 @@ def chronos(airport: Airport, periods: Periods) -> Forecast:
         raise InputError(f"{CHRONOS} needs the optional extra: pip install 'airside[chronos]'")
     from chronos import Chronos2Pipeline
 
-    pipeline = Chronos2Pipeline.from_pretrained(CHRONOS_WEIGHTS, device_map=str(best_device()))
+    # By default, transformers would also download compiled kernels and run them.
+    pipeline = Chronos2Pipeline.from_pretrained(CHRONOS_WEIGHTS, device_map=str(best_device()), use_kernels=False)
     timetable, used = smeared_timetable(airport, periods), airport.directions
 
     def forecast(airport: Airport, issues: np.ndarray) -> np.ndarray:

@@ -62,7 +62,8 @@ class Fingerprint:
 
     def _unknown_share(self, flights: pd.DataFrame, name: str) -> float:
         rows = flights[name].value_counts()
-        return rows[~rows.index.isin(self.labels[name])].sum() / rows.sum() if rows.sum() >= FEWEST_ROWS else 0.0
+        unknown = ~rows.index.astype(object).isin(self.labels[name])  # Arrow would convert the labels one by one
+        return rows[unknown].sum() / rows.sum() if rows.sum() >= FEWEST_ROWS else 0.0
 
     def _check_clock(self, times: pd.DatetimeIndex) -> None:
         """Compare the log's last whole 24 hours, or several, with the usual day at every shift."""

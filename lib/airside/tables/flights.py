@@ -45,12 +45,17 @@ def parse_flights(frame: pd.DataFrame, conventions: Conventions) -> pd.DataFrame
     table = table.assign(**_moments(frame, departs, conventions))
     table["restricted"] = values.flag(given["restricted"])
     table["cancelled"] = values.flag(given["cancelled"]) | table["cancelled_time"].notna()
-    minutes = values.by_distinct(given["planned_taxi_out"], values.text).str.replace(
-        r"^0?0:(\d\d)(?::00)?$", r"\1", regex=True
-    )
+    return table.assign(planned_taxi_out=_taxi_minutes(given["planned_taxi_out"], conventions).where(departs))
+
+
+def _taxi_minutes(cells: pd.Series, conventions: Conventions) -> pd.Series:
+    """Minutes, written as a number or as a clock time such as 00:12."""
+    if cells.isna().all():
+        return pd.Series(np.nan, cells.index)
+    minutes = values.by_distinct(cells, values.text).str.replace(r"^0?0:(\d\d)(?::00)?$", r"\1", regex=True)
     taxi_out = values.numbers(minutes.to_frame(), ["planned_taxi_out"], conventions.separator)["planned_taxi_out"]
     refuse(taxi_out, taxi_out < 0, "is negative")
-    return table.assign(planned_taxi_out=taxi_out.where(departs))
+    return taxi_out
 
 
 def tidy_flights(files: list[pd.DataFrame]) -> pd.DataFrame:

@@ -34,7 +34,7 @@ class Budget:
 
 
 BUDGETS = {
-    "quick": Budget(8, 48, 16, 40, 3, 2_000),
+    "quick": Budget(8, 48, 16, 24, 3, 1_000),
     "full": Budget(20, 300, 60, 60, 5, 8_000),
     "paper": Budget(50, 7_050, 7_050, 705, 5, 30_000),  # 50 members x 100 sweeps cost 7,050 on average
 }

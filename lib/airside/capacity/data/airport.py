@@ -1,6 +1,7 @@
 """An airport's tables on the half-hour clock, and its training, validation and test periods."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,7 @@ class Airport:
     weather: pd.DataFrame  # as known at each bin's start, forward-filled
     log: FlightLog  # the awaited flights
 
-    @property
+    @cached_property
     def totals(self) -> np.ndarray:
         """Movements of the whole airport, (bin, direction)."""
         return self.counts.sum(axis=1)

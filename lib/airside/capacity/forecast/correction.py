@@ -7,11 +7,12 @@ import numpy as np
 
 from airside.capacity.data.bins import HORIZONS, LOOK_BACK
 from airside.capacity.data.panel import Panel
-from airside.capacity.forecast.flight_model import Weights, linear, softmax
+from airside.capacity.forecast.flight_model import ONE_THREAD, Weights, linear, softmax
 
 HEADS = 4
 
 
+@ONE_THREAD
 def corrected(weights: Weights, panel: Panel, issue: int) -> np.ndarray:
     """Expected movements at one issue time, (node, horizon, direction)."""
     window = slice(issue + 1 - LOOK_BACK, issue + 1)

@@ -12,6 +12,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from airside.capacity.data.airport import Airport
 from airside.capacity.data.expected import EDGES, add_up
@@ -26,6 +27,7 @@ SPREADS = (6.0, 8.0, 15.0, 50.0)
 SHIFT = 20  # minutes by which one unit of output moves a component
 WIDEST_INPUT = 6  # standard deviations
 ROWS_AT_ONCE = 2048  # these fit the processor's cache
+ONE_THREAD = ThreadpoolController().wrap(limits=1, user_api="blas")  # for products this small, more would only spin
 Weights = dict[str, np.ndarray]
 
 
@@ -37,6 +39,7 @@ class FlightModel:
     width: int
     members: list[Weights]  # networks from different seeds, whose chances are averaged
 
+    @ONE_THREAD
     def chances(self, columns: Columns, edges: np.ndarray) -> np.ndarray:
         """Each flight's chance of using the runway between successive `edges`, (flight, edge - 1).
 

@@ -50,7 +50,7 @@ STAGES = [
     Stage("blind", 45, LONGEST_LEAD),
     Stage("timetabled", -90, TIMETABLE_REACH),
 ]
-PUSHBACK = 0  # a stage is named by its place in that list, which model folders rely on
+PUSHBACK, TIMETABLED = 0, 9  # a stage is named by its place in that list, which model folders rely on
 
 
 def ask(off_block: pd.Series, asked: np.ndarray | float, **known: np.ndarray | float) -> pd.DataFrame:

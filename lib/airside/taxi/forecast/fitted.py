@@ -17,6 +17,7 @@ class Forecaster:
     """`trained_to` is the last take-off seen in training, in minutes. `misses` start each stage's calibration.
 
     `runway_doubts` are the log ratios by which `low` and `high` must move out, for each case of a guessed runway.
+    `overdue_doubts` are the same for a flight that is still on its stand after its time.
     """
 
     timezone: str
@@ -26,6 +27,7 @@ class Forecaster:
     misses: dict[int, Misses]
     fingerprint: Fingerprint
     runway_doubts: dict[str, list[float]]
+    overdue_doubts: list[float]
 
     @property
     def knows_only_pushback(self) -> bool:

@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from airside.core.as_of import Timeline
+from airside.core.clock import minutes
 from airside.core.errors import InputError
 from airside.core.intervals import recent_quantiles
 from airside.taxi.data.peers import airborne_from
@@ -54,16 +55,18 @@ def answer(model: Forecaster, scene: Scene, questions: pd.DataFrame, chances: Se
             missed = misses(bias.corrected(earlier, again), again, flown)
             errors = Errors(missed, airborne_from(flown.loc[again.index]), _prior(model, place), window(place))
             table[chosen] = errors.calibrated(forecast[chosen], moments[chosen], bound, chances)
-    table = _with_runway_doubts(table, model, scene.departures.iloc[questions.index], chances)
+    table = _with_doubts(table, model, scene.departures.iloc[questions.index], questions, chances)
     return pd.DataFrame(table + elapsed(questions)[:, None], questions.index, ["taxi_out", "low", "high", *chances])
 
 
-def _with_runway_doubts(
-    table: np.ndarray, model: Forecaster, own: pd.DataFrame, chances: Sequence[float]
+def _with_doubts(
+    table: np.ndarray, model: Forecaster, own: pd.DataFrame, questions: pd.DataFrame, chances: Sequence[float]
 ) -> np.ndarray:
-    """Where the runway was guessed, move the bounds out, and the other quantiles in proportion to their z-scores."""
+    """For a guessed runway or an overdue flight, move the bounds out, and other quantiles by their z-scores."""
     cases = own.get("guessed", [""] * len(own))
-    down, up = np.array([model.runway_doubts.get(case, [0, 0]) for case in cases]).T
+    overdue = questions["timetabled"] & (questions["asked"] > minutes(own["scheduled_time"]))
+    doubts = np.array([model.runway_doubts.get(case, [0, 0]) for case in cases])
+    down, up = (doubts + np.outer(overdue, model.overdue_doubts)).T
     reach = ndtri([0.5, 1 - BOUND, BOUND, *chances]) / ndtri(BOUND)
     return stretched(table, reach * np.where(reach < 0, down[:, None], up[:, None]))
 

@@ -31,7 +31,7 @@ def save_forecaster(model: Forecaster, directory: Path) -> None:
     meta |= {"levels": {stage: asdict(level) for stage, level in regressor.levels.items()}}
     meta |= {"boosters": list(regressor.boosters), "coding": asdict(regressor.network.coding)}
     meta |= {"fingerprint": asdict(model.fingerprint), "runway_doubts": model.runway_doubts}
-    meta |= {"caution": regressor.caution}
+    meta |= {"caution": regressor.caution, "overdue_doubts": model.overdue_doubts}
     with saving(directory, KIND, meta) as folder:
         (folder / "network.safetensors").write_bytes(tensor_bytes(regressor.network.weights))
         for name, booster in regressor.boosters.items():
@@ -50,9 +50,8 @@ def load_forecaster(directory: Path) -> Forecaster:
     misses = {int(stage): errors for stage, errors in meta["misses"].items()}
     regressor = Regressor(meta["columns"], levels, boosters, network, meta["caution"])
     layout, fingerprint = Layout(**meta["layout"]), Fingerprint(**meta["fingerprint"])
-    return Forecaster(
-        meta["timezone"], meta["trained_to"], layout, regressor, misses, fingerprint, meta["runway_doubts"]
-    )
+    doubts = meta["runway_doubts"], meta.get("overdue_doubts", [0.0, 0.0])
+    return Forecaster(meta["timezone"], meta["trained_to"], layout, regressor, misses, fingerprint, *doubts)
 
 
 def _from_format_1(meta: dict[str, Any]) -> dict[str, Any]:

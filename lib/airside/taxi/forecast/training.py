@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from airside.core.as_of import count_between, known_before
-from airside.core.clock import local_days
+from airside.core.clock import MINUTE, local_days, minutes
 from airside.core.errors import InputError
 from airside.core.fingerprint import Fingerprint
 from airside.core.splits import split_days, whole_days
 from airside.taxi.data.faults import believable, on_the_dot
-from airside.taxi.data.questions import PUSHBACK, STAGES, ask, at_pushback, elapsed, replay
+from airside.taxi.data.questions import PUSHBACK, STAGES, TIMETABLED, ask, at_pushback, elapsed, replay
 from airside.taxi.data.surface import build_surface, require_taxi_times
+from airside.taxi.forecast.apron import LONGEST_OVERDUE
 from airside.taxi.forecast.features import Scene
 from airside.taxi.forecast.fitted import Forecaster, Misses
 from airside.taxi.forecast.layout import learn_layout
@@ -25,6 +26,7 @@ MIN_DAYS, MIN_FLIGHTS = 7, 500
 OTHER_MOMENTS = 2  # at which each flight is asked about, besides its pushback
 MOST_OTHER_EXAMPLES = 120_000  # which bounds the memory for a hub's year
 USUAL_LEAD = 45  # minutes before pushback at which the guesses of a runway are tried
+OVERDUE_QUESTIONS = 3000  # on which the intervals of overdue flights are tried
 MOSTLY_COPIED = 0.9  # the share of off-block times on the dot, above which they are the timetable itself
 
 log = logging.getLogger(__name__)
@@ -55,7 +57,7 @@ def fit_forecaster(
     held_out = questions.index.isin(flown.index[late])
     tuned = tune(sample[~held_out], sample[held_out], size)
     prior = _first_misses(tuned, scene, flown[late])
-    doubts = _runway_doubts(tuned, scene, flown[late])
+    doubts = _runway_doubts(tuned, scene, flown[late]), _overdue_doubts(tuned, scene, flown[late])
     regressor = refit(tuned, sample, size)
     if absent := [name for name in OPTIONAL if not regressor.reads(name)]:
         log.info("taxi: fitted without %s", ", ".join(absent))
@@ -63,7 +65,7 @@ def fit_forecaster(
         log.warning("taxi: the weather file has no report from the training days, or its values never change")
     zone = str(flown["block_time"].dt.tz)
     fingerprint = Fingerprint.of(flown.assign(stand=flown["stand_group"]))
-    return Forecaster(zone, float(flown["end"].max()), scene.layout, regressor, prior, fingerprint, doubts)
+    return Forecaster(zone, float(flown["end"].max()), scene.layout, regressor, prior, fingerprint, *doubts)
 
 
 def _teachers(flown: pd.DataFrame) -> pd.DataFrame:
@@ -140,14 +142,33 @@ def _runway_doubts(tuned: Regressor, scene: Scene, held_out: pd.DataFrame) -> di
     starts = held_out["start"].iloc[::5]
     questions = ask(starts, starts.to_numpy() - USUAL_LEAD)
 
-    def bounds(seen: Scene) -> pd.Series:
-        return misses(tuned.predict(seen.features(questions)), questions, held_out)[["low", "high"]].quantile(BOUND)
-
-    departures, known = scene.surface.departures, bounds(scene)
+    departures, known = scene.surface.departures, _bounds_missed(tuned, scene, questions, held_out)
     doubts = {}
     for case, columns in BLANKS.items():
         blanked = departures.assign(**{name: departures[name].drop(starts.index) for name in columns})
         surface = dataclasses.replace(scene.surface, departures=blanked)
         guessed = Scene(with_likely_runways(surface, scene.layout, questions["asked"]), scene.layout)
-        doubts[case] = (bounds(guessed) - known).clip(lower=0).round(4).tolist()
+        doubts[case] = (_bounds_missed(tuned, guessed, questions, held_out) - known).clip(lower=0).round(4).tolist()
     return doubts
+
+
+def _overdue_doubts(tuned: Regressor, scene: Scene, held_out: pd.DataFrame) -> list[float]:
+    """How much further the bounds are missed for overdue flights than for timetabled ones in general.
+
+    A flight is drawn as often as boards would list it as overdue, so the longest delays count most.
+    """
+    delay = (held_out["start"] - minutes(held_out["scheduled_time"])).clip(upper=LONGEST_OVERDUE / MINUTE)
+    delay, rng = delay[delay >= 1], np.random.default_rng(0)
+    if len(delay) < FEWEST_EXAMPLES:
+        return [0.0, 0.0]
+    drawn = delay.sample(OVERDUE_QUESTIONS, replace=True, weights=delay, random_state=rng)
+    asked = np.floor(minutes(held_out["scheduled_time"][drawn.index]) + rng.random(len(drawn)) * drawn)
+    overdue = ask(asked + 1, asked.to_numpy()).assign(timetabled=True)
+    usual = replay(held_out, TIMETABLED).tail(OVERDUE_QUESTIONS)
+    further = _bounds_missed(tuned, scene, overdue, held_out) - _bounds_missed(tuned, scene, usual, held_out)
+    return further.clip(lower=0).round(4).tolist()
+
+
+def _bounds_missed(tuned: Regressor, scene: Scene, questions: pd.DataFrame, held_out: pd.DataFrame) -> pd.Series:
+    """The log ratios by which `low` and `high` would have to move out to hold for these questions."""
+    return misses(tuned.predict(scene.features(questions)), questions, held_out)[["low", "high"]].quantile(BOUND)
