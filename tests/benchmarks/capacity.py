@@ -141,10 +141,9 @@ def commands():
             command = [Path(sys.executable).with_name("airside"), "capacity", verb, *inputs, *options]
             subprocess.run([*command, "--model", f"{folder}/model"], check=True, capture_output=True)
 
-        until, last = case.airport.times[case.periods.test][0].isoformat(), case.issued[-1].isoformat()
+        until = case.airport.times[case.periods.test][0].isoformat()
         options = ["--stands", f"{folder}/stands.parquet", "--timezone", str(case.issued.tz), "--until", until]
         fit = seconds(partial(airside, "fit", *options))
-        live = seconds(partial(airside, "predict", "--from", last, "--to", last))
     steps = math.ceil(len(case.periods.issues("train")) / 32)
     epoch = steps * seconds(updates(paper_shaped(STUDY), np.arange(100, 132), literal=True), 3)
     note = f"cold start; {STUDY}, {len(tables['flights']):,} movements in Parquet"
@@ -156,7 +155,6 @@ def commands():
             epoch,
             f"{note}; the epoch is {steps} times one step",
         ),
-        Timing("one live `airside capacity predict`", None, live, note=note),
     ]
 
 

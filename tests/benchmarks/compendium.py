@@ -1,10 +1,12 @@
-"""Each notebook through Make, from nothing, in a new compendium."""
+"""The demo through Make, from nothing, in a new compendium."""
 
 import os
 import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
+
+import nbformat
 
 from airside.compendium.template import create
 from measure import Timing, seconds
@@ -18,11 +20,11 @@ def notebooks():
         def make(*arguments):
             subprocess.run(["make", "-s", "-C", folder, *arguments], env=variables, check=True)
 
-        names = sorted(file.stem for file in Path(folder).glob("notebooks/*.ipynb"))
-        times = {name: seconds(partial(make, "notebook", f"N={name[:2]}")) for name in names}
-        each = ", ".join(f"{name[:2]}: {time:.0f} s" for name, time in times.items())
+        whole = seconds(partial(make, "all"))
+        executed = {file.name[:2]: nbformat.read(file, 4) for file in sorted(Path(folder).glob("build/demo/*.ipynb"))}
+        each = ", ".join(f"{name}: {book.metadata.papermill.duration:.0f} s" for name, book in executed.items())
         return [
-            Timing("`make all`, from nothing", None, sum(times.values()), note=f"demo, quick; by notebook, {each}"),
+            Timing("`make all`, from nothing", None, whole, note=f"demo, quick; two notebooks at a time, {each}"),
             Timing("`make all`, with nothing to do", None, seconds(partial(make, "all"))),
         ]
 
