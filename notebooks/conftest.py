@@ -23,6 +23,11 @@ def pytest_runtest_setup(item):
         os.environ["AIRSIDE_OUTPUT"] = str(SCRATCH)
 
 
+def pytest_runtest_teardown(item, nextitem):
+    if nextitem is None or nextitem.path.parent != item.path.parent:  # this worker goes on to other tests
+        os.environ.pop("AIRSIDE_OUTPUT", None)
+
+
 def pytest_collection_modifyitems(items):
     # As in the Makefile, the findings and the explorer follow all other notebooks. The references come last.
     items.sort(key=lambda item: item.path.name in LAST)

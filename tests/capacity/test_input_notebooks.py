@@ -43,7 +43,7 @@ def test_k_and_d_redraw_the_graph(run_cells):
     given = {"run": Mock(), "nodes": nodes, "case": SimpleNamespace(settings=Settings())}
 
     def lines_drawn(edits):
-        plan = run_cells("03", "imports", "graph", edits=edits, given=given).fig.axes[0]
+        plan = run_cells("03", "imports", "equations", "graph", edits=edits, given=given).fig.axes[0]
         return len(plan.collections[0].get_segments())
 
     assert lines_drawn({"K = case.settings.neighbours": "K = 1"}) < lines_drawn({})

@@ -19,6 +19,7 @@ from airside.capacity.paper.training import build_network, stepper, train_networ
 from airside.capacity.settings import FLIGHT_MODEL, RECIPES
 from airside.capacity.study.explain import attribute
 from airside.core import device, replay
+from airside.core.training import weights_of
 
 GPU = torch.device("cuda", 0)
 TINY = RECIPES["default"]["quick"].but(epochs=1, steps=2, nodes=3, dropout=0.1, validation_windows=4)
@@ -140,6 +141,17 @@ def test_no_step_waits_for_the_gpu_so_each_can_be_replayed(gpu, name, panel):
     assert network.replayable
     assert "backward" in gpu.operations
     assert not gpu.operations & WAITING
+
+
+@pytest.mark.parametrize("name", NETWORKS | VARIANTS)
+def test_the_gpus_forms_of_the_layers_are_the_same_functions(name, panel, request):
+    training, issues = TINY.but(loss="mae"), np.array([100, 101])  # a Poisson network starts by ignoring its layers
+    network = build_network(name, PanelShape.of(panel), training)
+    weights, here = weights_of(network), predict(network, Resident(panel, torch.device("cpu")), issues)
+    request.getfixturevalue("gpu")
+    there = predict(build_network(name, PanelShape.of(panel), training, weights), Resident(panel, GPU), issues)
+    assert here.std() > 0.01
+    np.testing.assert_allclose(there, here, atol=1e-4)
 
 
 def test_a_stock_graph_convolution_does_wait(gpu):

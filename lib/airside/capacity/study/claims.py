@@ -125,10 +125,12 @@ class _Protocol:
         won_outright = judgement.verdict == HOLDS and not self.budget.index.isin(rivals).any()
         if not (self.finished(rivals) or won_outright):
             judgement = on_a_stand_in(judgement)
-        percent = 100 * rows[["difference", "low", "high"]].div(rows["rival_MAE"], axis=0)
-        gaps = "; ".join(f"{name} {interval_text(*_difference(row), '+.1f')}" for name, row in percent.iterrows())
+        shares = rows[["difference", "low", "high"]].div(rows["rival_MAE"], axis=0)
+        gaps = ", ".join(
+            f"{interval_text(*_difference(row), '+.1%')} against {name}" for name, row in shares.iterrows()
+        )
         mae = (rows["rival_MAE"] + rows["difference"]).iloc[0]
-        ours = f"MAE {mae:.2f}, which differs in percent from that of {gaps}; {self.tested(rivals)}"
+        ours = f"MAE {mae:.2f}, which is {gaps}; {self.tested(rivals)}"
         return Claim(claim, paper, ours, BEATS, judgement)
 
 
