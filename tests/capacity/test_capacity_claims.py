@@ -71,7 +71,7 @@ def test_a_rival_that_was_not_given_its_full_chance_decides_nothing(sign, column
 
 def test_a_verdict_says_what_was_trained_and_what_that_cost():
     ours = judged(made_up(1))["The GCN and the Transformer both contribute"].ours
-    assert "GCN only -10.0" in ours
+    assert "-10.0% (-10.5% to -9.5%) against GCN only" in ours
     assert "5,000 parameters on piers, 5 seeds (Table 2's width moves ST-GTNet's MAE by -0.03)" in ours
 
 
