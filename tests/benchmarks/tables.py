@@ -29,7 +29,10 @@ def _flights(folder: str, periods: int, width: int = 3) -> Path:
         flights.assign(
             flight=flights["flight"] + f"-{copy}",
             stand=flights["stand"] + f"-{copy}",
-            **{name: flights[name] + pd.Timedelta(days=DAYS * period) for name in FLIGHT_TIMES},
+            **{
+                name: flights[name] + pd.Timedelta(days=DAYS * period)
+                for name in flights.columns.intersection(FLIGHT_TIMES)
+            },
         )
         for period in range(periods)
         for copy in range(width)
@@ -60,14 +63,14 @@ def _cold(*arguments: object, repeat: int = 2) -> float:
 
 def _with_pandas(file: Path) -> None:
     frame = pd.read_csv(file, dtype=str)
-    for name in FLIGHT_TIMES:
+    for name in frame.columns.intersection(FLIGHT_TIMES):
         frame[name] = pd.to_datetime(frame[name], format="ISO8601", utc=True).dt.tz_convert(TIMEZONE)
 
 
 def reading() -> list[Timing]:
     with tempfile.TemporaryDirectory() as folder:
         flights, weather = _flights(folder, 10), _weather(folder, 10)
-        size = f"{len(airside.read('flights', flights, TIMEZONE)):,} movements, 19 columns"
+        size = f"{len(airside.read('flights', flights, TIMEZONE)):,} movements"
         ours, plain = (
             seconds(partial(airside.read, "flights", flights, TIMEZONE), 2),
             seconds(partial(_with_pandas, flights)),
