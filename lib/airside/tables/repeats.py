@@ -118,7 +118,7 @@ def _movements(table: pd.DataFrame, keys: list[str], details: list[str]) -> pd.S
     if not len(positions):
         return pd.Series([], dtype=int)
     group = table[keys].iloc[positions].groupby(keys).ngroup().to_numpy()
-    # One block of numbers compares much faster than columns of several types. Ranks keep the values' order.
+    # One block of numbers compares a little faster than columns of several types. Ranks keep the values' order.
     ranks = np.column_stack([pd.factorize(table[name].array.take(positions), sort=True)[0] for name in details])
     rest = pd.DataFrame(np.where(ranks < 0, np.nan, ranks), positions, details)
     rest = rest.assign(group=group).sort_values(details, kind="stable")

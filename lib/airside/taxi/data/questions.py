@@ -50,7 +50,8 @@ STAGES = [
     Stage("blind", 45, LONGEST_LEAD),
     Stage("timetabled", -90, TIMETABLE_REACH),
 ]
-PUSHBACK, TIMETABLED = 0, 9  # a stage is named by its place in that list, which model folders rely on
+PUSHBACK = 0  # a stage is named by its place in that list, which model folders rely on
+TIMETABLED = [stage.kind for stage in STAGES].index("timetabled")
 
 
 def ask(off_block: pd.Series, asked: np.ndarray | float, **known: np.ndarray | float) -> pd.DataFrame:
